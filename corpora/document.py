@@ -1,0 +1,77 @@
+"""A text with what is known of its writer."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Self
+
+from corpora.l1 import find_l1
+from corpora.text import clean_text, count_tokens, text_hash
+
+
+class Basis(StrEnum):
+    """How the L1 is known."""
+
+    DECLARED = "declared"
+    NATIONALITY = "nationality"
+    REGION = "region"
+    PUBLICATION = "publication"
+    TRANSLATION = "translation"
+
+
+class Flag(StrEnum):
+    """Why a document is doubtful. Selections leave flagged documents out."""
+
+    NOT_ENGLISH = "not_english"
+    WIRE_COPY = "wire_copy"
+    DUPLICATE = "duplicate"
+    SEVERAL_L1S = "several_l1s"
+    REDRAFT = "redraft"
+
+
+@dataclass(slots=True)
+class Document:
+    """One text. `l1` is None where it has no label, as in a blind test set."""
+
+    corpus: str
+    id: str
+    text: str
+    l1: str | None = None
+    l1_code: str | None = None
+    l1_label: str | None = None
+    l1_basis: str = Basis.DECLARED.value
+    author: str | None = None
+    prompt: str | None = None
+    proficiency: str | None = None
+    split: str | None = None
+    date: str | None = None
+    url: str | None = None
+    tokens: int = 0
+    text_hash: str = ""
+    flags: tuple[str, ...] = ()
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def create(cls, corpus: str, id: str, text: str, label: str | None, **known: Any) -> Self:
+        """Clean, count and hash the text, and look the source's label up."""
+        text = clean_text(text)
+        name, code = find_l1(label) or (None, None)
+        known |= {"tokens": count_tokens(text), "text_hash": text_hash(text)}
+        return cls(corpus, id, text, name, code, label, **known)
+
+
+PSEUDONYM = re.compile(r"w[0-9a-f]{14}-[0-9a-f]{4}")
+
+
+def pseudonym(family: str, writer: str) -> str:
+    """A name for the writer that is the same in every store, and survives export and import."""
+    if PSEUDONYM.fullmatch(writer):
+        return writer
+    own, source = (hashlib.sha256(part.encode()).hexdigest() for part in (writer, family))
+    return f"w{own[:14]}-{source[:4]}"
+
+
+def namesake(author: str) -> str:
+    """The part of a pseudonym that writers of one name share across families."""
+    return author.partition("-")[0]

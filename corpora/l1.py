@@ -1,0 +1,141 @@
+"""The registry of first languages: names, codes, varieties and named sets."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from corpora.errors import UsageError, suggestion
+
+
+class L1(NamedTuple):
+    name: str
+    code: str
+
+
+SETS = {
+    "toefl11": "ara zho fra deu hin ita jpn kor spa tel tur",
+    "icle": "bul zho ces nld fin fra deu ita jpn nor pol rus spa swe tsn tur",
+    "fce": "cat zho nld fra deu ell ita jpn kor pol por rus spa swe tha tur",
+}
+
+# Where the field's name for a language is not the standard's.
+NAMES = {
+    "cmn": "Mandarin",
+    "ell": "Greek",
+    "hak": "Hakka",
+    "kir": "Kyrgyz",
+    "lus": "Mizo",
+    "mni": "Meitei",
+    "nan": "Min Nan",
+    "ori": "Odia",
+    "pan": "Punjabi",
+    "pus": "Pashto",
+    "uig": "Uyghur",
+    "wuu": "Wu",
+    "yue": "Cantonese",
+}
+
+ALIASES = {
+    "ben": ["Bangla"],
+    "cmn": ["Putonghua", "Chinese Mandarin"],
+    "fas": ["Farsi"],
+    "nan": ["Taiwanese", "Hokkien"],
+    "nld": ["Flemish"],
+    "por": ["Brazilian Portuguese", "Portuguese Brazil", "Portuguese Portugal"],
+    "sin": ["Sinhalese"],
+    "slv": ["Slovene"],
+    "tsn": ["Setswana"],
+    "yue": ["Chinese Cantonese", "zh HK", "zh yue"],
+    "zho": [
+        "Traditional Chinese",
+        "Simplified Chinese",
+        "Chinese Traditional",
+        "Chinese Simplified",
+        "Chinese unspecified",
+    ],
+}
+
+# What people and programs write for "no label". Some of these are also ISO codes.
+BLANKS = {"", "na", "n a", "nan", "none", "null", "unknown", "other", "und", "mul", "mis", "zxx"}
+
+# The standard files these under a macrolanguage, but research keeps them apart.
+NEVER_GROUPED = {"bos", "cnr", "hrv", "ind", "srp"}
+
+LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_](?:[a-z]{2}|\d{3}))?", re.I)
+
+
+def _key(label: str) -> str:
+    return " ".join(re.findall(r"\w+", label.replace("_", " ").casefold()))
+
+
+def _named(code: str, standard_name: str) -> L1:
+    return L1(NAMES.get(code) or standard_name.removesuffix(" (macrolanguage)"), code)
+
+
+@cache
+def _registry() -> dict[str, L1]:
+    from iso639 import iter_langs
+
+    languages = [(language, _named(language.pt3, language.name)) for language in iter_langs()]
+    languages = [(language, l1) for language, l1 in languages if l1.code]
+    minor = [(language, l1) for language, l1 in languages if not language.pt2b]
+    major = [(language, l1) for language, l1 in languages if language.pt2b or l1.code in NAMES]
+    # Later entries win: "Ho" the name loses to "ho" the code, which loses to "Lao" the name.
+    known = {_key(language.name): l1 for language, l1 in minor}
+    for language, l1 in languages:
+        known |= dict.fromkeys(filter(None, (language.pt1, language.pt2b, language.pt3)), l1)
+    for language, l1 in major:
+        names = (*language.other_names(), language.name, l1.name)
+        known |= {_key(name): l1 for name in names if len(name) > 2 or name == l1.name}
+    for code, aliases in ALIASES.items():
+        known |= dict.fromkeys(map(_key, aliases), known[code])
+    return known
+
+
+def is_blank(label: str | None) -> bool:
+    """Whether the label says that the L1 is not known."""
+    return label is None or _key(label) in BLANKS
+
+
+@cache
+def find_l1(label: str | None) -> L1 | None:
+    """The language that a name, code or language tag stands for, if any."""
+    if label is None or is_blank(label):
+        return None
+    known = _registry()
+    tag = LANGUAGE_TAG.fullmatch(label.strip())
+    return known.get(_key(label)) or (known.get(tag[1].lower()) if tag else None)
+
+
+def l1_suggestion(label: str) -> str:
+    common = {l1.name for key, l1 in _registry().items() if len(key) == 2}
+    return suggestion(label, [*sorted(common), *NAMES.values(), *SETS])
+
+
+def require_l1(label: str) -> L1:
+    if l1 := find_l1(label):
+        return l1
+    raise UsageError(
+        f"{label!r} is no language name or ISO 639 code that nlitool knows.{l1_suggestion(label)}"
+    )
+
+
+@cache
+def macrolanguage(l1: L1) -> L1:
+    """Chinese for Cantonese; the language itself where it is no variety."""
+    from iso639 import Lang
+
+    macro = None if l1.code in NEVER_GROUPED else Lang(pt3=l1.code).macro()
+    return _named(macro.pt3, macro.name) if macro else l1
+
+
+def parse_l1s(names: str | Iterable[str]) -> list[L1]:
+    """Read names, codes and set names, given as a list or separated by commas."""
+    found: list[L1] = []
+    for name in re.split("[,;]", names) if isinstance(names, str) else names:
+        if members := SETS.get(_key(name).replace(" ", "")):
+            found += map(require_l1, members.split())
+        elif name.strip():
+            found.append(require_l1(name.strip()))
+    return list(dict.fromkeys(found))

@@ -1,0 +1,88 @@
+"""Opening the store: one SQLite file in WAL mode with a schema version."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from corpora.errors import NliError
+
+APPLICATION_ID = 0x4E4C4931  # "NLI1"
+SCHEMA_VERSION = 1
+SCHEMA = Path(__file__).with_name("schema")
+WAIT_SECONDS = 60
+
+DatabaseError = sqlite3.DatabaseError
+
+
+class Store:
+    """The store at `path`, else at $NLITOOL_DB, else at nli.db."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None, *, create: bool = False) -> None:
+        self.path = Path(path or os.environ.get("NLITOOL_DB") or "nli.db").expanduser()
+        if not create and not self.path.exists():
+            raise NliError(
+                f"There is no store at {self.path}. Make one with `nlitool import` or "
+                "`nlitool fetch`, or name another with --db."
+            )
+        try:
+            self.db = sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None)
+            self._prepare()
+        except sqlite3.DatabaseError as error:
+            raise NliError(
+                f"Cannot open {self.path} as a store: {error}. Check the path, or name another "
+                "with --db."
+            ) from error
+
+    def _prepare(self) -> None:
+        if self._is_empty():
+            self._create_schema()
+        if self._pragma("application_id") != APPLICATION_ID:
+            raise NliError(f"{self.path} is another program's database. Name a store with --db.")
+        if (version := self._pragma("user_version")) > SCHEMA_VERSION:
+            raise NliError(
+                f"{self.path} has store format {version}, and this nlitool reads up to "
+                f"{SCHEMA_VERSION}. Upgrade nlitool."
+            )
+        self.db.execute("PRAGMA synchronous = NORMAL")
+
+    def _pragma(self, name: str) -> int:
+        return self.db.execute(f"PRAGMA {name}").fetchone()[0]
+
+    def _is_empty(self) -> bool:
+        return self.db.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+
+    def _create_schema(self) -> None:
+        self.db.execute("PRAGMA page_size = 16384")
+        self.db.execute("PRAGMA journal_mode = WAL")
+        tables = "\n".join(path.read_text("utf-8") for path in sorted(SCHEMA.glob("*.sql")))
+        try:
+            self.db.executescript(
+                f"BEGIN IMMEDIATE; {tables} PRAGMA application_id = {APPLICATION_ID};"
+                f"PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
+            )
+        except sqlite3.OperationalError:
+            self.db.rollback()
+            if self._is_empty():  # otherwise another process has just made the store
+                raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the block's writes, or none. An inner block joins the outer one."""
+        if self.db.in_transaction:
+            yield
+            return
+        self.db.execute("BEGIN IMMEDIATE")
+        with self.db:
+            yield
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,35 @@
+"""The corpora in a store."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from corpora.errors import NliError, suggestion
+from corpora.store.connection import Store
+
+
+class Corpus(NamedTuple):
+    name: str
+    family: str
+    source: str
+
+
+def add_corpus(store: Store, corpus: Corpus) -> Corpus:
+    """Record the corpus unless it is there already, and return it as the store has it."""
+    if not corpus.name.strip() or "," in corpus.name:
+        raise NliError(f"{corpus.name!r} cannot name a corpus. Give --corpus a name with no comma.")
+    store.db.execute("INSERT OR IGNORE INTO corpora VALUES (?, ?, ?)", corpus)
+    return find_corpora(store, [corpus.name])[0]
+
+
+def find_corpora(store: Store, names: Iterable[str] = ()) -> list[Corpus]:
+    """The named corpora in the order given; with no names, all of them."""
+    rows = store.db.execute("SELECT name, family, source FROM corpora ORDER BY name")
+    known = {row[0]: Corpus(*row) for row in rows}
+    wanted = list(dict.fromkeys(names))
+    for name in wanted:
+        if name not in known:
+            raise NliError(
+                f"{store.path} has no corpus {name!r}.{suggestion(name, known)} "
+                f"It has: {', '.join(known) or 'none'}."
+            )
+    return [known[name] for name in wanted or known]

@@ -1,0 +1,70 @@
+"""Writing documents to the store, and reading them back."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from corpora.document import Document, Flag
+from corpora.store.connection import Store
+
+COLUMNS = (
+    "corpus, id, text, l1, l1_code, l1_label, l1_basis, author, prompt, proficiency, split, date, "
+    "url, tokens, text_hash, flags, metadata"
+)
+UPSERT = f"""
+    INSERT INTO documents ({COLUMNS}) VALUES ({", ".join("?" * 17)})
+    ON CONFLICT (corpus, id) DO UPDATE SET ({COLUMNS}) =
+        ({", ".join("excluded." + column for column in COLUMNS.split(", "))})
+"""
+
+
+def _to_row(d: Document) -> tuple[Any, ...]:
+    metadata = json.dumps(d.metadata, ensure_ascii=False, sort_keys=True) if d.metadata else "{}"
+    return (
+        *(d.corpus, d.id, d.text, d.l1, d.l1_code, d.l1_label, d.l1_basis, d.author, d.prompt),
+        *(d.proficiency, d.split, d.date, d.url, d.tokens, d.text_hash),
+        ",".join(sorted(d.flags)),
+        metadata,
+    )
+
+
+def _from_row(row: Any) -> Document:
+    *plain, flags, metadata = row
+    plain += (
+        tuple(flags.split(",")) if flags else (),
+        {} if metadata == "{}" else json.loads(metadata),
+    )
+    return Document(*plain)
+
+
+def put_documents(store: Store, documents: Iterable[Document]) -> None:
+    """Add the documents, replacing any that have the same corpus and id."""
+    with store.transaction():
+        store.db.executemany(UPSERT, map(_to_row, documents))
+
+
+def read_documents(store: Store, where: str, values: Sequence[Any]) -> Iterator[Document]:
+    """Documents by corpus and id, so that the order in which they came never matters."""
+    query = f"SELECT {COLUMNS} FROM documents WHERE {where} ORDER BY corpus, id"
+    return map(_from_row, store.db.execute(query, values))
+
+
+def flag_duplicates(store: Store, corpus: str) -> None:
+    """Of a corpus's equal texts, leave one unflagged: the soundest, then the smallest id."""
+    flag = Flag.DUPLICATE.value
+    others = "trim(replace(',' || flags || ',', ',' || :flag || ',', ','), ',')"
+    with store.transaction():
+        store.db.execute(
+            f"""
+            WITH ranked AS (
+                SELECT number, flags AS old, {others} AS rest, row_number() OVER (
+                    PARTITION BY text_hash ORDER BY {others} != '', id) AS place
+                FROM documents WHERE corpus = :corpus),
+            wanted AS (
+                SELECT number, old, iif(place > 1, rtrim(:flag || ',' || rest, ','), rest) AS new
+                FROM ranked)
+            UPDATE documents SET flags = new FROM wanted
+            WHERE wanted.number = documents.number AND new != old
+            """,
+            {"corpus": corpus, "flag": flag},
+        )
