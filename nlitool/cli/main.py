@@ -1,0 +1,83 @@
+"""The front door: finds the command, runs it, and turns errors into messages."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from corpora.errors import NliError
+from corpora.store.connection import DatabaseError
+from nlitool.cli.output import MessageHandler, say
+from nlitool.version import __version__
+
+# The module in this package that holds each command. Only the one asked for is loaded.
+COMMANDS = {
+    "demo": ["demo"],
+    "fetching": ["fetch", "discover"],
+    "rebuilds": ["status", "manifest", "verify", "merge"],
+    "importing": ["import", "catalog", "get"],
+    "translating": ["translate"],
+    "exporting": ["export"],
+    "looking": ["stats", "search", "audit"],
+    "removing": ["remove"],
+    "evaluating": ["crosseval", "evaluate"],
+    "models": ["train", "predict", "recipes"],
+    "experiments": ["runs", "compare", "explain", "reproduce"],
+}
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"nlitool {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    db: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The store; commands take this too.")
+    ] = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Rebuild learner corpora, and evaluate native language identification across them."""
+    if db:
+        os.environ["NLITOOL_DB"] = db
+
+
+def build_app(command: str | None = None) -> typer.Typer:
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+    )
+    modules = [module for module, commands in COMMANDS.items() if command in commands]
+    for module in modules or COMMANDS:
+        app.add_typer(import_module(f"nlitool.cli.{module}").app)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    log = logging.getLogger("nlitool")
+    log.handlers, log.propagate = [MessageHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        build_app(next(iter(arguments), None))(arguments, prog_name="nlitool")
+    except NliError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_status)
+    except DatabaseError as error:
+        say(f"Error: the store says: {error}. What was committed before is safe.")
+        sys.exit(1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        say(f"Error: {place}{error.strerror or error}.")
+        sys.exit(1)

@@ -1,0 +1,83 @@
+"""Results go to standard output; messages, questions and progress to standard error."""
+
+import json
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+
+import typer
+
+from corpora.errors import NliError
+from corpora.progress import Progress
+from nlitool.report.table import Result, TableFormat
+
+SECONDS_BETWEEN_LOG_LINES = 10
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+class MessageHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@dataclass(frozen=True)
+class Output:
+    json: bool = False
+    table_format: TableFormat = TableFormat.TEXT
+
+    def show(self, result: Result) -> None:
+        if self.json:
+            print(json.dumps(result.to_json(), indent=2))
+        elif tables := result.tables():
+            print("\n\n".join(table.render(self.table_format) for table in tables))
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Go on only if the user agrees, now or with --yes."""
+    try:
+        agreed = yes or typer.confirm(question, err=True)
+    except typer.Abort:
+        agreed = False
+    if not agreed:
+        raise NliError("Not confirmed, so nothing was done. Answer y, or add --yes.")
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress]:
+    """A live bar on a terminal; in a log, a line now and then."""
+    if not sys.stderr.isatty():
+        yield _logged_progress(description)
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+    console = Console(stderr=True)
+    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _logged_progress(description: str) -> Progress:
+    started = last = time.monotonic()
+    first: int | None = None
+
+    def report(done: int, total: int | None) -> None:
+        nonlocal first, last
+        first = done if first is None else first
+        if (now := time.monotonic()) - last < SECONDS_BETWEEN_LOG_LINES:
+            return
+        last, line = now, f"{description}: {done:,}"
+        if total and done > first:
+            left = timedelta(seconds=round((now - started) * (total - done) / (done - first)))
+            line += f" of {total:,}, about {left} left"
+        say(line)
+
+    return report
