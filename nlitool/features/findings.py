@@ -95,5 +95,5 @@ class Named:
 
     def describe(self, occurrence: int) -> Description:
         offsets = offsets_of([len(text) for text in self.texts])
-        text = np.searchsorted(offsets, occurrence, "right") - 1
+        text = int(np.searchsorted(offsets, occurrence, "right")) - 1
         return Description(list(self.texts[text])[occurrence - offsets[text]], None)

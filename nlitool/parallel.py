@@ -1,0 +1,95 @@
+"""One way to run jobs side by side: on this machine's cores or on a Dask cluster."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TypeVar
+
+from corpora.errors import NliError
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+CONNECT_SECONDS = 10
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Up to `jobs` cores of this machine (default: all), or the Dask scheduler at `cluster`."""
+
+    jobs: int | None = None
+    cluster: str | None = None
+
+    @property
+    def local(self) -> "Workers":
+        return Workers(self.jobs)
+
+    def imap(
+        self, function: Callable[[Item], Answer], items: Iterable[Item], processes: bool = False
+    ) -> Iterator[Answer]:
+        """Yield the answers in order, taking items only as workers come free.
+
+        Local jobs run in threads, which suits compiled code; Python code asks for `processes`.
+        """
+        items = iter(items)
+        first = list(islice(items, 2))
+        if not first or (not self.cluster and (len(first) == 1 or self._cores == 1)):
+            yield from map(function, chain(first, items))
+            return
+        with self._executor(processes) as (executor, width):
+            running: deque[Future[Answer]] = deque()
+            try:
+                for item in chain(first, items):
+                    running.append(executor.submit(function, item))
+                    if len(running) > 2 * width:
+                        yield running.popleft().result()
+                while running:
+                    yield running.popleft().result()
+            finally:
+                for future in running:
+                    future.cancel()
+
+    @property
+    def _cores(self) -> int:
+        return self.jobs or core_count()
+
+    @contextmanager
+    def _executor(self, processes: bool) -> Iterator[tuple[Executor, int]]:
+        if self.cluster:
+            with _dask(self.cluster) as found:
+                yield found
+        elif processes:
+            from joblib.externals.loky import ProcessPoolExecutor
+
+            with ProcessPoolExecutor(self._cores, env=ONE_THREAD) as executor:
+                yield executor, self._cores
+        else:
+            with ThreadPoolExecutor(self._cores) as executor:
+                yield executor, self._cores
+
+
+@contextmanager
+def _dask(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise NliError("--cluster needs Dask: install nlitool with its extra `cluster`.") from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise NliError(
+            f"No Dask scheduler with workers answers at {address}: {error}. Start them with "
+            "`dask scheduler` and `dask worker ADDRESS`."
+        ) from error
+    with client:
+        yield client.get_executor(pure=False), sum(client.nthreads().values())
