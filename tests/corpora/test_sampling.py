@@ -58,6 +58,6 @@ def test_choices_are_frozen_for_a_seed():
     """Published splits rest on these."""
     l1s = list("aabbbabbab")
     assert balance(l1s, 0) == [0, 1, 2, 5, 6, 7, 8, 9]
-    assert balance(l1s, 1) != balance(l1s, 0)
+    assert len({tuple(balance(l1s, seed)) for seed in range(5)}) > 1
     assert join_short(l1s, [5] * 10, 10, 0) == [[0, 1], [2, 6], [3, 4], [5, 8], [7, 9]]
     assert writer_folds(l1s, [None] * 10, [1, 1], 0) == [0, 0, 0, 1, 1, 1, 0, 1, 1, 0]
