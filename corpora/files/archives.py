@@ -1,0 +1,161 @@
+"""A file, folder, zip or tar as a list of members. Names in archives never become paths."""
+
+import bz2
+import gzip
+import lzma
+import os
+import shutil
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from corpora.errors import NliError, suggestion
+from corpora.files.member import (
+    DAMAGE,
+    MAX_UNPACKED_BYTES,
+    Member,
+    as_member,
+    damaged,
+    too_large,
+    unpacking,
+)
+
+MAX_MEMBERS = 5_000_000
+LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
+OFFICE_PART = "[Content_Types].xml"
+
+PACKERS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh9": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
+
+
+@contextmanager
+def open_members(
+    path: str | os.PathLike[str], password: str | None = None
+) -> Iterator[list[Member]]:
+    """The files at `path` by name, without hidden ones. They can be read while the block runs."""
+    path = Path(path).expanduser()
+    if not path.exists():
+        beside = (entry.name for entry in path.parent.glob("*"))
+        raise NliError(f"There is no file or folder {path}.{suggestion(path.name, beside)}")
+    with ExitStack() as stack:
+        members = []
+        for member in _folder(path) if path.is_dir() else _file(path, stack, password):
+            members.append(member)
+            if len(members) > MAX_MEMBERS:
+                raise NliError(f"{path} holds over {MAX_MEMBERS:,} files. Name a part of it.")
+        yield sorted(members, key=lambda member: member.name)
+
+
+def _is_litter(name: str) -> bool:
+    parts = name.lower().split("/")
+    return any(part in LITTER or (part.startswith((".", "~$")) and part != "..") for part in parts)
+
+
+def _folder(root: Path) -> Iterator[Member]:
+    seen = {root.resolve()}
+
+    def walk(folder: str, prefix: str) -> Iterator[Member]:
+        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+            name = os.fsencode(entry.name).decode(errors="backslashreplace")
+            if _is_litter(name):
+                continue
+            if entry.is_file():
+                yield _by_suffix(Member(prefix + name, entry.path, partial(open, entry.path, "rb")))
+            elif entry.is_dir() and (real := Path(entry).resolve()) not in seen:
+                seen.add(real)
+                yield from walk(entry.path, f"{prefix}{name}/")
+
+    return walk(str(root), "")
+
+
+def _file(path: Path, stack: ExitStack, password: str | None) -> Iterator[Member]:
+    member = as_member(path)
+    if not path.is_file():  # a pipe can be read only once
+        member = _spooled(member, stack)
+    if member.head(4) in (b"PK\x03\x04", b"PK\x05\x06"):
+        return _zip(member, stack, password)
+    inner = _unpacked(member) if member.head().startswith(tuple(PACKERS)) else member
+    if inner.head()[257:262] == b"ustar":
+        # Seeking backwards in a compressed stream starts it again, which would be quadratic.
+        return _tar(member if inner is member else _spooled(inner, stack), stack)
+    return iter([inner])
+
+
+def _spooled(member: Member, stack: ExitStack) -> Member:
+    copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nlitool-")), "copy")
+    with member.open() as source, copy.open("wb") as target:
+        shutil.copyfileobj(source, target)
+    return Member(member.name, member.place, lambda: copy.open("rb"))
+
+
+def _unpacked(member: Member) -> Member:
+    def open_inner() -> IO[bytes]:
+        head, packed = member.head(), member.open()
+        for magic, unpack in PACKERS.items():
+            if head.startswith(magic):
+                inner = unpack(packed)
+                inner.close = packed.close  # these classes leave a file that they were given open
+                return unpacking(inner, member.place)
+        return packed
+
+    name = member.name.rpartition(".")[0] if member.suffix in PACKED_SUFFIXES else member.name
+    return Member(name, member.place, open_inner)
+
+
+def _by_suffix(member: Member) -> Member:
+    return _unpacked(member) if member.suffix in PACKED_SUFFIXES else member
+
+
+def _entries(archive: Member, entries: dict[str, Any], read: Any) -> Iterator[Member]:
+    for raw, entry in entries.items():
+        name = os.fsencode(raw).decode(errors="backslashreplace") if not raw.isascii() else raw
+        name = name.removeprefix("./").lstrip("/")
+        if not _is_litter(name):
+            place = f"{archive.place}/{name}"
+            yield _by_suffix(Member(name, place, partial(read, entry, place)))
+
+
+def _zip(member: Member, stack: ExitStack, password: str | None) -> Iterator[Member]:
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(member.open())))
+    except DAMAGE as error:
+        raise damaged(member.place, error) from error
+    if OFFICE_PART in archive.NameToInfo:
+        return iter([member])
+    if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise too_large(member.place)
+
+    def read(entry: zipfile.ZipInfo, place: str) -> IO[bytes]:
+        try:
+            return unpacking(archive.open(entry, pwd=(password or "").encode()), place)
+        except NotImplementedError as error:
+            raise NliError(f"Cannot unpack {place}: {error}. Unpack it yourself.") from error
+        except RuntimeError as error:
+            raise NliError(f"{member.place} is locked. Give its --password.") from error
+        except DAMAGE as error:
+            raise damaged(place, error) from error
+
+    named = {entry.filename.replace("\\", "/"): entry for entry in archive.infolist()}
+    return _entries(member, {n: e for n, e in named.items() if not n.endswith("/")}, read)
+
+
+def _tar(member: Member, stack: ExitStack) -> Iterator[Member]:
+    try:
+        archive = stack.enter_context(tarfile.TarFile(fileobj=stack.enter_context(member.open())))
+        files = {entry.name: entry for entry in archive if entry.isfile()}
+    except DAMAGE as error:
+        raise damaged(member.place, error) from error
+
+    def read(entry: tarfile.TarInfo, place: str) -> IO[bytes]:
+        return unpacking(tarfile.ExFileObject(archive, entry), place)
+
+    return _entries(member, files, read)

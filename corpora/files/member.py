@@ -1,0 +1,110 @@
+"""One file, on disk or in an archive."""
+
+import io
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from corpora.errors import NliError
+
+MAX_UNPACKED_BYTES = 16 * 2**30
+MAX_WHOLE_BYTES = 512 * 2**20
+
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+
+Opener = Callable[[], IO[bytes]]
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """`name` is its path in the folder or archive, less any .gz; `place` is for messages."""
+
+    name: str
+    place: str
+    open: Opener
+
+    @property
+    def filename(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def folders(self) -> list[str]:
+        return self.name.split("/")[:-1]
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, with its dot."""
+        _, dot, suffix = self.filename.rpartition(".")
+        return dot + suffix.lower() if dot else ""
+
+    @property
+    def stem(self) -> str:
+        return self.filename.rpartition(".")[0] or self.filename
+
+    def head(self, size: int = 512) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+    def read_bytes(self) -> bytes:
+        with self.open() as file:
+            blocks: list[bytes] = []
+            while block := file.read(2**16):
+                blocks.append(block)
+                if len(blocks) * 2**16 > MAX_WHOLE_BYTES:
+                    raise NliError(
+                        f"{self.place} is over {MAX_WHOLE_BYTES >> 20} MB, the most that is read "
+                        "in one piece. Split it, or save it as JSON Lines."
+                    )
+        return b"".join(blocks)
+
+
+Source = Member | str | os.PathLike[str]
+
+
+def as_member(source: Source) -> Member:
+    """A path as the plain file that it names. `archives.open_members` also unpacks."""
+    if isinstance(source, Member):
+        return source
+    path = Path(source).expanduser()
+    return Member(path.name, str(path), lambda: path.open("rb"))
+
+
+def damaged(place: str, error: Exception) -> NliError:
+    return NliError(f"{place} is damaged or cut short ({error}). Download or copy it again.")
+
+
+class _Unpacking(io.RawIOBase):
+    def __init__(self, file: IO[bytes], place: str) -> None:
+        self.file, self.place = file, place
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            block = self.file.read(len(buffer))
+        except DAMAGE as error:
+            raise damaged(self.place, error) from error
+        if self.file.tell() > MAX_UNPACKED_BYTES:
+            raise too_large(self.place)
+        buffer[: len(block)] = block
+        return len(block)
+
+    def readable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self.file.close()
+        super().close()
+
+
+def too_large(place: str) -> NliError:
+    return NliError(f"{place} unpacks to over {MAX_UNPACKED_BYTES >> 30} GB. Unpack it yourself.")
+
+
+def unpacking(file: IO[bytes], place: str) -> IO[bytes]:
+    """A stream that stops at the size limit, and names the file if it is damaged."""
+    return io.BufferedReader(_Unpacking(file, place), 2**16)

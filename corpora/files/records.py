@@ -1,0 +1,74 @@
+"""The objects in a JSON or JSON Lines file."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from corpora.errors import NliError
+from corpora.files.member import Member
+from corpora.files.text import read_lines, read_text
+
+# Numbers stay as they are written, so that long ids keep their digits.
+DECODER = json.JSONDecoder(
+    strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: ""
+)
+
+
+def _parse(text: str, place: str, first_line: int) -> Any:
+    try:
+        return DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        line = first_line + text.rstrip().count("\n", 0, error.pos)
+        raise NliError(
+            f"{place}, line {line}: not JSON ({error.msg}, at character {error.colno}). Mend the "
+            "line, or save the file again."
+        ) from error
+    except RecursionError as error:
+        raise NliError(f"{place}, line {first_line}: nested too deeply. Flatten it.") from error
+
+
+def read_json_lines(member: Member) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(read_lines(member, newline=None), 1):
+        if not line.isspace():
+            yield number, _parse(line, member.place, number)
+
+
+def _is_one_value(member: Member) -> bool:
+    lines = list(islice((line for line in read_lines(member) if not line.isspace()), 2))
+    return len(lines) == 1 or bool(lines and not lines[0].rstrip().endswith("}"))
+
+
+def _records_in(value: Any) -> list[Any]:
+    """A list of records; or an object that wraps one, or holds columns, or is one record."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    parts = list(value.values())
+    if "text" not in value:
+        if "columns" in value and "data" in value:
+            return [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]
+        for part in parts:
+            if part and isinstance(part, list) and isinstance(part[0], dict):
+                return part
+    if parts and all(isinstance(part, list) for part in parts):
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=False)]
+    if parts and all(isinstance(part, dict) for part in parts):
+        if "text" in value:
+            return [{name: value[name].get(row) for name in value} for row in value["text"]]
+        return [{"id": key} | record for key, record in value.items()]
+    return [value]
+
+
+def read_records(member: Member) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object with its line, or with its position where the file is one JSON value."""
+    if _is_one_value(member):
+        records: Any = enumerate(_records_in(_parse(read_text(member), member.place, 1)), 1)
+    else:
+        records = read_json_lines(member)
+    for number, record in records:
+        if not isinstance(record, dict):
+            raise NliError(
+                f"{member.place}, record {number}: expected an object such as "
+                '{"l1": "Korean", "text": "..."}.'
+            )
+        yield number, record

@@ -1,0 +1,73 @@
+"""Turning a file's bytes into text."""
+
+import io
+from collections.abc import Iterator
+from math import inf
+from typing import IO
+
+from corpora.errors import NliError
+from corpora.files.kinds import refuse_other_kinds
+from corpora.files.member import Source, as_member
+
+# In order of preference. English holds too few other letters to tell more code pages apart.
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+SAMPLE_BYTES = 2**16
+MAX_LINE_CHARACTERS = 2**27
+
+
+def _encoding(sample: bytes, place: str) -> str:
+    from charset_normalizer import from_bytes
+
+    # Learners mix scripts and symbols, which the library's score would take for a wrong encoding.
+    fitting = from_bytes(sample, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    if not fitting:
+        raise _unreadable(place)
+    return min((match.encoding for match in fitting), key=ENCODINGS.index)
+
+
+def _unreadable(place: str) -> NliError:
+    return NliError(f"{place} is not all UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
+
+
+def decode(data: bytes, place: str) -> str:
+    refuse_other_kinds(data, place)
+    encoding = "ascii" if data.isascii() else _encoding(data, place)
+    return data.decode(encoding).removeprefix("\ufeff")
+
+
+def read_text(source: Source) -> str:
+    """The whole of a file, with its line ends as they are."""
+    member = as_member(source)
+    return decode(member.read_bytes(), member.place)
+
+
+def _telling_sample(file: IO[bytes]) -> bytes:
+    """The first block that is more than ASCII, ending where no character can be cut."""
+    while (block := file.read(SAMPLE_BYTES)) and block.isascii():
+        pass
+    sample = bytearray(block)
+    while not sample[-2:].isascii() and (more := file.read(4)):
+        sample += more
+    return bytes(sample)
+
+
+def read_lines(source: Source, newline: str = "") -> Iterator[str]:
+    """Stream the lines of a file of any size, with their ends. `newline` is as for `open`."""
+    member = as_member(source)
+    refuse_other_kinds(member.head(), member.place)
+    with member.open() as file:
+        sample = _telling_sample(file)
+    encoding = _encoding(sample, member.place) if sample else "ascii"
+    with io.TextIOWrapper(member.open(), encoding, newline=newline) as text:
+        try:
+            line = text.readline(MAX_LINE_CHARACTERS).removeprefix("\ufeff")
+            while line:
+                if len(line) >= MAX_LINE_CHARACTERS - 1:
+                    raise NliError(
+                        f"{member.place} has a line of over {MAX_LINE_CHARACTERS >> 20} MB. "
+                        "Put each record on a line of its own."
+                    )
+                yield line
+                line = text.readline(MAX_LINE_CHARACTERS)
+        except UnicodeError as error:
+            raise _unreadable(member.place) from error
