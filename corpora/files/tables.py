@@ -83,3 +83,8 @@ def _as_rows(records: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Row]:
             number,
             {column_key(k): v if type(v) is str else _as_cell(v) for k, v in record.items()},
         )
+
+
+def is_table(member: Member) -> bool:
+    """By its name; or, where it has no suffix, as a pipe has none, by beginning like JSON Lines."""
+    return member.suffix in TABLE_SUFFIXES or (not member.suffix and member.head(2) == b'{"')

@@ -1,0 +1,96 @@
+"""What a reader is given: the files, the user's options, and a way to make documents."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from corpora.document import Document, pseudonym
+from corpora.errors import NliError
+from corpora.files.kinds import refuse_other_kinds
+from corpora.files.member import Member
+from corpora.l1 import require_l1
+from corpora.readers.card import Card
+
+_pseudonym = lru_cache(maxsize=2**16)(pseudonym)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read files whose layout or labels are the user's own.
+
+    Attributes:
+        columns: The column for a field, as in {"text": "Essay", "l1": "Mother tongue"}.
+        l1: The L1 of every text.
+        unlabelled: Take texts that have no L1.
+        map_labels: The L1 that a label stands for, as in {"Japanees": "Japanese"}.
+        basis: How the L1s are known, where that differs from the reader's card.
+        pattern: A file-name pattern for `folder`, as in "{l1}_{author}_*.txt".
+        metadata: A table for `folder` with a row for each file.
+        password: Of a locked zip file.
+    """
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    l1: str | None = None
+    unlabelled: bool = False
+    map_labels: Mapping[str, str] = field(default_factory=dict)
+    basis: str | None = None
+    pattern: str | None = None
+    metadata: Path | str | None = None
+    password: str | None = None
+
+
+@dataclass
+class Reading:
+    """One run of a reader. `skipped` counts what it passed over, by reason."""
+
+    path: Path
+    members: list[Member]
+    card: Card
+    corpus: str = ""
+    family: str = ""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def matching(self, pattern: str) -> list[Member]:
+        """The files whose path ends in a match of the regular expression, in any letter case."""
+        search = re.compile(f"(?:^|/)(?:{pattern})$", re.IGNORECASE).search
+        return [member for member in self.members if search(member.name)]
+
+    def files(self, pattern: str) -> list[Member]:
+        """As `matching`, but finding none is an error that says what was expected."""
+        if found := self.matching(pattern):
+            return found
+        raise self.wrong_layout()
+
+    def wrong_layout(self) -> NliError:
+        if len(self.members) == 1:
+            refuse_other_kinds(self.members[0].head(), self.members[0].place, "the corpus")
+        names = ", ".join(member.name for member in self.members[:3]) or "no files"
+        return NliError(
+            f"{self.path} is not what `import {self.card.name}` reads. It holds {names}"
+            f"{' and more' if self.members[3:] else ''}. Expected: {self.card.layout}"
+        )
+
+    def skip(self, reason: str, count: int = 1) -> None:
+        if count:
+            self.skipped[reason] += count
+
+    def document(
+        self, id: str, text: str, label: str | None, writer: str | None = None, **known: Any
+    ) -> Document:
+        """A document of this corpus. `writer` is the source's name for one; `known` are fields."""
+        known["l1_basis"] = self.options.basis or known.get("l1_basis") or self.card.basis.value
+        author = _pseudonym(self.family, writer) if writer else None
+        label = self.options.l1 or (label or "").strip() or None
+        document = Document.create(self.corpus, id, text, label, author=author, **known)
+        if label and self._mapped and (l1 := self._mapped.get(label.casefold())):
+            document.l1, document.l1_code = l1
+        return document
+
+    @cached_property
+    def _mapped(self) -> dict[str, tuple[str, str]]:
+        return {old.casefold(): require_l1(new) for old, new in self.options.map_labels.items()}

@@ -1,0 +1,77 @@
+"""Any table with a text in each row."""
+
+import logging
+from collections.abc import Iterator
+
+from corpora.document import Document
+from corpora.errors import NliError
+from corpora.files.member import Member
+from corpora.files.tables import TABLE_SUFFIXES
+from corpora.readers.card import Card
+from corpora.readers.columns import Columns
+from corpora.readers.reading import Reading
+
+CARD = Card(
+    name="table",
+    title="Any table",
+    contents="Your own texts, one in each row.",
+    licence="That of the imported files; nlitool does not know it.",
+    layout="a CSV, TSV, JSON Lines, JSON, xlsx or Parquet file, or a folder or archive of them.",
+    tried=True,
+)
+
+L1_ADVICE = "; or give one L1 for all texts with --l1; or import them --unlabelled"
+
+log = logging.getLogger("nlitool")
+
+
+def read(reading: Reading) -> Iterator[Document]:
+    members = reading.members
+    if len(members) != 1:
+        members = [member for member in members if member.suffix in TABLE_SUFFIXES]
+        reading.skip("files that are no tables", len(reading.members) - len(members))
+    if not members:
+        raise reading.wrong_layout()
+    lacking = []
+    for member in members:
+        columns = Columns(member, reading.options.columns)
+        if columns.of.get("text") in columns.keys:
+            yield from read_table(reading, member, columns)
+        elif columns.keys:
+            lacking.append(columns)
+    if len(lacking) == len(members):
+        lacking[0].require(["text"])
+    for columns in lacking:
+        log.warning("Skipped %s: it has no text column; --text-column names one.", columns.place)
+        reading.skip("tables with no text column")
+
+
+def read_table(reading: Reading, member: Member, columns: Columns) -> Iterator[Document]:
+    """The rows of one table as documents. Rows with no id are numbered within their file."""
+    if not (reading.options.l1 or reading.options.unlabelled):
+        columns.require(["l1"], L1_ADVICE)
+    columns.require(["text"])
+    needed = set() if "json" in member.suffix else {columns.of.get(f) for f in ("text", "l1")}
+    needed.discard(None)
+    name = member.name.removesuffix(member.filename) + member.stem
+    cut_short = 0
+    for position, (line, cells) in enumerate(columns, 1):
+        if not needed <= cells.keys():  # harmless only in notes below the table
+            cut_short = cut_short or line
+            reading.skip(f"incomplete lines at the end of {member.name}")
+            continue
+        if cut_short:
+            raise NliError(
+                f"{member.place}, line {cut_short}: too few cells. Put double quotes round a text "
+                "that spans lines."
+            )
+        known = columns.described(cells)
+        source_label = known.pop("l1_label", None)
+        document = reading.document(
+            columns.get(cells, "id").strip() or f"{name}/{position}",
+            columns.get(cells, "text"),
+            columns.get(cells, "l1") or source_label,
+            **known,
+        )
+        document.l1_label = source_label or document.l1_label
+        yield document

@@ -1,0 +1,42 @@
+"""Texts to classify, read with no regard for labels."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from corpora.document import Document
+from corpora.errors import NliError
+from corpora.files.archives import open_members
+from corpora.files.member import Member
+from corpora.files.tables import TABLE_SUFFIXES, is_table
+from corpora.files.text import read_text
+from corpora.readers.columns import Columns
+
+
+def read_texts(
+    path: str | os.PathLike[str], columns: Mapping[str, str] | None = None
+) -> Iterator[Document]:
+    """A text file as one text, a table as its rows, a folder or archive as its .txt files.
+
+    Empty texts are kept. A file's id is its name; a row's is its id cell, else its position from
+    1. `columns` may name the "text" and "id" columns.
+    """
+    with open_members(path) as members:
+        if len(members) != 1:
+            texts = [member for member in members if member.suffix == ".txt"]
+            members = texts or [member for member in members if member.suffix in TABLE_SUFFIXES]
+        if not members:
+            raise NliError(f"{path} holds no .txt files and no tables. Name the files to read.")
+        for member in members:
+            if is_table(member):
+                yield from _rows(member, columns or {}, f"{member.name}/" if members[1:] else "")
+            else:
+                yield Document.create("", member.name, read_text(member), None)
+
+
+def _rows(member: Member, given: Mapping[str, str], prefix: str) -> Iterator[Document]:
+    columns = Columns(member, given)
+    if columns.keys:
+        columns.require(["text"])
+    for position, (_, cells) in enumerate(columns, 1):
+        id = columns.get(cells, "id").strip() or f"{prefix}{position}"
+        yield Document.create("", id, columns.get(cells, "text"), None)
