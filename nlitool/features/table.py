@@ -1,0 +1,53 @@
+"""Every feature type that a recipe can name. Its code is imported when it is first used."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from nlitool.features.findings import Findings
+
+NOTHING: frozenset[str] = frozenset()
+TOKENS = frozenset({"tokens"})
+TAGS = TOKENS | {"tags"}
+PARSE = TAGS | {"dependencies"}
+LEMMAS = PARSE | {"lemmas"}
+
+
+@dataclass(frozen=True)
+class FeatureType:
+    """A function `(batch, **options) -> Findings`, and what it needs of the parser.
+
+    Its `kind` is "presence" for counts of things, "ratio" for sparse real values, or "measure" for
+    a few real values on scales of their own, which a text may lack.
+    """
+
+    function: str
+    needs: frozenset[str] = NOTHING
+    kind: Literal["presence", "ratio", "measure"] = "presence"
+
+    def load(self) -> Callable[..., "Findings"]:
+        return resolve_name(f"nlitool.features.{self.function}")
+
+    def needs_given(self, options: Mapping[str, object]) -> frozenset[str]:
+        """Trees from a file stand in for the parser."""
+        return NOTHING if options.get("trees") and self.needs == PARSE else self.needs
+
+
+FEATURES = {
+    "word": FeatureType("word:word_ngrams"),
+    "character": FeatureType("character:character_ngrams"),
+    "token": FeatureType("token_ngrams:token_ngrams", TOKENS),
+    "lemma": FeatureType("token_ngrams:lemma_ngrams", LEMMAS),
+    "pos": FeatureType("token_ngrams:pos_ngrams", TAGS),
+    "mixed": FeatureType("token_ngrams:mixed_ngrams", PARSE),
+    "ocpos": FeatureType("token_ngrams:ocpos_ngrams", TAGS),
+    "partial_abstraction": FeatureType("token_ngrams:partial_abstractions", PARSE),
+    "dependency": FeatureType("dependencies:dependencies", PARSE),
+    "dependency_chain": FeatureType("dependencies:dependency_chains", PARSE),
+    "word_dependency": FeatureType("dependencies:word_dependencies", PARSE),
+    "function_dependency": FeatureType("dependencies:function_dependencies", PARSE),
+    "lemma_dependency": FeatureType("dependencies:lemma_dependencies", LEMMAS),
+    "pos_dependency": FeatureType("dependencies:pos_dependencies", PARSE),
+}
