@@ -1,7 +1,7 @@
 """Which column of a table holds which field of a document."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -118,3 +118,14 @@ def _metadata(cell: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         value = cell
     return value if isinstance(value, dict) else {"metadata": cell}
+
+
+def rows_with(member: Member, *keys: str, columns: Sequence[str] = ()) -> Iterator[dict[str, str]]:
+    """The rows of a release's own table, each of which must have these columns."""
+    for line, cells in read_rows(member, keys, columns):
+        if lacking := [key for key in keys if key not in cells]:
+            raise NliError(
+                f"{member.place}, line {line}: no {', '.join(lacking)}. Use the file as it was "
+                "released, or read it with `import table`."
+            )
+        yield cells

@@ -7,19 +7,28 @@ from typing import Protocol
 
 from corpora.document import Document
 from corpora.errors import UsageError, suggestion
+from corpora.files.member import Member
 from corpora.readers.card import Card
 from corpora.readers.fetched import FETCHED
 from corpora.readers.reading import Reading
 
 READERS = {
     "table": "table",
+    "fce": "fce",
+    "fce-bea": "fce_bea",
 }
+
+GENERAL = {"table", "folder"}
 
 # Names that plainly mean a known source, in a corpus name or a file name.
 FAMILY_NAMES = {
-    "lang8": r"lang ?8(?!\d)|naist\b",
-    "fce": r"fce(bea|xml)?(?![a-z])",
-    "toefl11": r"toefl",
+    "lang8": r"lang ?8(?!\d)[a-z]*|naist",
+    "fce": r"fce ?(bea|xml)?",
+    "toefl11": r"toefl ?(11)?",
+    "write-improve": r"write ?(and)? ?improve",
+    "cefr-asag": r"cefr ?asag",
+    "tuetel": r"t(ue|ü)tel",
+    **{name: name for name in ("icle", "icnale", "icci", "balc", "pelic", "efcamdat", "bawe")},
 }
 
 
@@ -39,6 +48,14 @@ def find_reader(name: str) -> Reader:
     return import_module(f"corpora.readers.{READERS[key]}")
 
 
+def reader_for(asked: Reader, members: list[Member]) -> Reader:
+    """The reader asked for, unless the files are the other release of its corpus."""
+    suffixes = {member.suffix for member in members}
+    if asked.CARD.name == "fce" and ".xml" not in suffixes and ".json" in suffixes:
+        return find_reader("fce-bea")
+    return asked
+
+
 def all_cards() -> list[Card]:
     cards = {name: find_reader(name).CARD for name in READERS}
     return list((cards | FETCHED).values())
@@ -53,10 +70,10 @@ def card_for(source: str) -> Card:
     return Card(source, source, "Texts of an unknown source.", "Unknown; ask the texts' owner.")
 
 
-def family_named_by(name: str) -> str | None:
+def family_named_by(name: str, *, whole: bool = False) -> str | None:
+    """The known source that a name holds; with `whole`, the one that it is a spelling of."""
     words = re.sub(r"[\W_]+", " ", name.lower())
-    known = {card.family: rf"{card.family}(?![a-z])" for card in all_cards() if card.published}
-    for family, pattern in (known | FAMILY_NAMES).items():
-        if re.search(rf"\b(?:{pattern})", words):
+    for family, pattern in FAMILY_NAMES.items():
+        if re.fullmatch(pattern, words) if whole else re.search(rf"\b({pattern})(?![a-z])", words):
             return family
     return None

@@ -1,6 +1,7 @@
 """Writing documents to the store, and reading them back."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -47,6 +48,26 @@ def read_documents(store: Store, where: str, values: Sequence[Any]) -> Iterator[
     """Documents by corpus and id, so that the order in which they came never matters."""
     query = f"SELECT {COLUMNS} FROM documents WHERE {where} ORDER BY corpus, id"
     return map(_from_row, store.db.execute(query, values))
+
+
+def find_document(store: Store, corpus: str, id: str) -> Document | None:
+    return next(read_documents(store, "corpus = ? AND id = ?", (corpus, id)), None)
+
+
+def has_documents(store: Store, corpus: str) -> bool:
+    query = "SELECT EXISTS (SELECT 1 FROM documents WHERE corpus = ?)"
+    return bool(store.db.execute(query, (corpus,)).fetchone()[0])
+
+
+def has_removals(store: Store) -> bool:
+    query = "SELECT 1 FROM removed_writers UNION ALL SELECT 1 FROM removed_documents"
+    return store.db.execute(query).fetchone() is not None
+
+
+def count_flags(store: Store, corpus: str) -> dict[str, int]:
+    query = "SELECT flags FROM documents WHERE corpus = ? AND flags != ''"
+    rows = store.db.execute(query, (corpus,))
+    return dict(Counter(flag for (flags,) in rows for flag in flags.split(",")).most_common())
 
 
 def flag_duplicates(store: Store, corpus: str) -> None:

@@ -1,3 +1,97 @@
+"""import, catalog and get."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
+from typer import Argument, Option
+
+from corpora.document import Basis
+from corpora.selection import parse_pairs
+from corpora.store.connection import Store
+from nlitool.cli.options import Db, shared_options
+from nlitool.cli.output import Output, progress_bar
 
 app = typer.Typer()
+
+Column = Annotated[str | None, Option(metavar="NAME", help="Where its name is not a usual one.")]
+CorpusName = Annotated[
+    str | None, Option(metavar="NAME", help="The corpus to make or add to; else the format's name.")
+]
+
+
+@app.command("import")
+@shared_options
+def import_(
+    format: Annotated[
+        str, Argument(metavar="FORMAT", help="table, folder, or a name from `nlitool catalog`.")
+    ],
+    path: Annotated[Path, Argument(metavar="PATH", help="A file, folder or archive.")],
+    output: Output,
+    corpus: CorpusName = None,
+    family: Annotated[
+        str | None, Option(metavar="NAME", help="The texts' source, if other corpora share it.")
+    ] = None,
+    text_column: Column = None,
+    l1_column: Column = None,
+    id_column: Column = None,
+    author_column: Column = None,
+    prompt_column: Column = None,
+    proficiency_column: Column = None,
+    split_column: Column = None,
+    l1: Annotated[str | None, Option(metavar="NAME", help="The L1 of every text.")] = None,
+    unlabelled: Annotated[
+        bool, Option("--unlabelled", help="Take texts that have no L1 labels.")
+    ] = False,
+    map_label: Annotated[
+        list[str] | None, Option(metavar="LABEL=L1", help="What a label means: 3=Korean.")
+    ] = None,
+    basis: Annotated[Basis | None, Option(help="How the L1s are known.")] = None,
+    pattern: Annotated[
+        str | None, Option(metavar="TEXT", help="For folder: names like {l1}_{author}_*.txt.")
+    ] = None,
+    metadata: Annotated[
+        Path | None, Option(metavar="FILE", help="For folder: a table with a row for each file.")
+    ] = None,
+    password: Annotated[str | None, Option(metavar="TEXT", help="Of a locked zip file.")] = None,
+    on_conflict: Annotated[
+        Literal["stop", "replace", "keep-both"],
+        Option(help="When the corpus has another document under an id."),
+    ] = "stop",
+    db: Db = None,
+) -> None:
+    """Read a corpus's files into the store."""
+    from corpora.readers.reading import ReadOptions
+    from nlitool.api.importing import import_corpus
+
+    columns = {
+        "text": text_column,
+        "l1": l1_column,
+        "id": id_column,
+        "author": author_column,
+        "prompt": prompt_column,
+        "proficiency": proficiency_column,
+        "split": split_column,
+    }
+    options = ReadOptions(
+        columns={field: name for field, name in columns.items() if name},
+        l1=l1,
+        unlabelled=unlabelled,
+        map_labels=parse_pairs(",".join(map_label or ()), "--map-label", "Japanees=Japanese"),
+        basis=basis and basis.value,
+        pattern=pattern,
+        metadata=metadata,
+        password=password,
+    )
+    with Store(db, create=True) as store, progress_bar("Importing") as progress:
+        imported = import_corpus(
+            store,
+            format,
+            path,
+            corpus=corpus,
+            family=family,
+            options=options,
+            on_conflict=on_conflict,
+            progress=progress,
+        )
+    output.show(imported)

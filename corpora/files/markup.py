@@ -1,0 +1,48 @@
+"""XML with no entities loaded, and the words in it."""
+
+import re
+from collections.abc import Container, Iterator
+from typing import Any
+
+from lxml import etree
+
+from corpora.errors import NliError
+from corpora.files.member import Member
+from corpora.files.text import read_text
+
+Element = Any
+
+PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
+FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def read_xml(member: Member) -> Element:
+    """The root, with namespaces dropped from tags. Editors re-save XML under its old declaration,
+    so the bytes decide the encoding."""
+    text = FORBIDDEN.sub("", DECLARATION.sub("", read_text(member)))
+    if "<!ENTITY" in text:
+        raise NliError(f"{member.place} declares XML entities, which are not loaded. Remove them.")
+    try:
+        root = etree.fromstring(text, PARSER)
+    except etree.XMLSyntaxError as error:
+        raise NliError(
+            f"{member.place} is not well-formed XML: {error.msg}. Mend it, or unpack it again."
+        ) from error
+    if "xmlns" in text:
+        for element in root.iter(etree.Element):
+            element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def _pieces(element: Element, without: Container[str]) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        if child.tag not in without:
+            yield from _pieces(child, without)
+        yield child.tail or ""
+
+
+def text_of(element: Element, without: Container[str] = ()) -> str:
+    """An element's text, less that of the tags named; what follows such a tag stays."""
+    return "".join(_pieces(element, without))

@@ -1,0 +1,41 @@
+"""The FCE answers as the BEA-2019 shared task released them. Each answer is a document."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from corpora.document import Document
+from corpora.readers import fce
+from corpora.readers.card import Download
+from corpora.readers.columns import rows_with
+from corpora.readers.reading import Reading
+
+CARD = replace(
+    fce.CARD,
+    name="fce-bea",
+    title="CLC FCE, BEA-2019 release",
+    contents="2,469 exam answers with train, dev and test splits: the texts of fce again.",
+    access="nlitool get fce-bea",
+    layout="fce.train.json, fce.dev.json and fce.test.json.",
+    published=(2469,),
+    download=Download(
+        "https://www.cl.cam.ac.uk/research/nl/bea2019st/data/fce_v2.1.bea19.tar.gz",
+        "fce_v2.1.bea19.tar.gz",
+    ),
+)
+
+
+def read(reading: Reading) -> Iterator[Document]:
+    for member in reading.files(r".*\.jsonl?"):
+        split = re.search(r"(train|dev|test)$", member.stem.lower())
+        for row in rows_with(member, "text", "id", "q", "l1"):
+            about = {key: row[key] for key in ("age", "script_s", "answer_s") if row.get(key)}
+            yield reading.document(
+                f"{row['id'].replace('*', '_')}/{row['q']}",
+                row["text"],
+                row["l1"],
+                row["id"],
+                prompt=f"{fce.exam_of(row['id'])}/{row['q']}",
+                split=split and split[0],
+                metadata=about,
+            )
