@@ -19,7 +19,7 @@ __all__ = ["Kind", "Link", "Sketches", "concatenate", "links", "overlapping", "s
 SHARE = 0.5
 FEWEST_SHARED = 8  # a text with fewer shingles must share them all
 FEWEST_SHINGLES = 3
-CONTAINED_BELOW = 2 / 3  # of the larger text's size
+CONTAINED_BELOW = 0.75  # of the larger text's size
 # A text is compared with few others, however many hold its shingles: this keeps the work linear.
 HOLDERS_TRIED = 8
 PARTNERS_KEPT = 8

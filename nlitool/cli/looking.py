@@ -1,3 +1,78 @@
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from corpora.selection import Selection
+from corpora.store.connection import Store
+from nlitool.cli.options import Corpora, Db, Seed, shared_options
+from nlitool.cli.output import Output, progress_bar
+from nlitool.cli.report_options import Report
 
 app = typer.Typer()
+
+BY_HELP = "Group by l1 (the default), prompt, proficiency, split, flag or basis; or by several."
+QUERY_HELP = "A word, or a phrase in quotes. * stands for any letters: 'depend* of'."
+
+
+@app.command()
+@shared_options
+def stats(
+    selection: Selection,
+    output: Output,
+    report: Report,
+    corpora: Corpora = None,
+    by: Annotated[list[str] | None, Option(metavar="LIST", help=BY_HELP)] = None,
+    db: Db = None,
+) -> None:
+    """Count documents, writers and tokens by corpus and L1."""
+    from nlitool.api import looking
+
+    with Store(db) as store:
+        result = looking.stats(store, corpora or (), selection, by=",".join(by or ()))
+    output.show(result)
+    report.write(result)
+
+
+@app.command()
+@shared_options
+def search(
+    selection: Selection,
+    output: Output,
+    query: Annotated[str, Argument(metavar="QUERY", help=QUERY_HELP)],
+    corpora: Corpora = None,
+    limit: Annotated[int, Option(min=0, help="The most concordance lines to show.")] = 20,
+    width: Annotated[int, Option(min=1, help="Characters of context on each side.")] = 30,
+    match_case: Annotated[bool, Option("--match-case", help="Tell i from I.")] = False,
+    db: Db = None,
+) -> None:
+    """Show a word or phrase in context, and its rate in each L1."""
+    from nlitool.api import looking
+
+    with Store(db) as store:
+        result = looking.search(
+            store, query, corpora or (), selection, limit=limit, width=width, match_case=match_case
+        )
+    output.show(result)
+
+
+@app.command()
+@shared_options
+def audit(
+    selection: Selection,
+    output: Output,
+    report: Report,
+    corpora: Corpora = None,
+    examples: Annotated[int, Option(min=0, help="Cases to show of each finding.")] = 5,
+    seed: Seed = 0,
+    db: Db = None,
+) -> None:
+    """Find what could inflate a score: duplicates, shared writers, names and confounds."""
+    from nlitool.api import looking
+
+    with Store(db) as store, progress_bar("Auditing") as progress:
+        result = looking.audit(
+            store, corpora or (), selection, examples=examples, seed=seed, progress=progress
+        )
+    output.show(result)
+    report.write(result)
