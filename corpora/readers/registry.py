@@ -16,6 +16,8 @@ READERS = {
     "table": "table",
     "fce": "fce",
     "fce-bea": "fce_bea",
+    "spinn3r": "spinn3r",
+    "tweets": "tweets",
 }
 
 GENERAL = {"table", "folder"}

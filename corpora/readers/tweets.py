@@ -1,0 +1,60 @@
+"""Posts saved from the X API: v1.1, v2, twarc and twarc2."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from corpora.document import Document
+from corpora.errors import NliError
+from corpora.files.member import Member
+from corpora.files.records import DECODER, read_json_lines
+from corpora.files.text import read_lines, read_text
+from corpora.posts import post_fields, post_text, read_posts, reason_to_leave_out
+from corpora.readers.fetched import FETCHED
+from corpora.readers.reading import Reading
+from corpora.regions import region_l1
+
+CARD = replace(
+    FETCHED["tweets"],
+    layout="posts as twarc, twarc2 or the X API (v1.1 or v2) gives them, in JSON or JSON Lines. "
+    "For a list of post IDs, use `nlitool fetch tweets --manifest`.",
+)
+SKIPPED = {"retweet": "retweets", "no_text": "posts with no words of their own"}
+
+
+def read(reading: Reading) -> Iterator[Document]:
+    seen: set[str] = set()
+    single = len(reading.members) == 1
+    for member in reading.members if single else reading.files(r".*\.(jsonl?|ndjson)"):
+        for place, record in _records(reading, member):
+            posts = read_posts(record, place)
+            if not posts:
+                reading.skip("records that hold no post")
+            for post in posts:
+                if reason := reason_to_leave_out(post):
+                    reading.skip(SKIPPED[reason])
+                elif post.id in seen:
+                    reading.skip("repeats of a post")
+                else:
+                    seen.add(post.id)
+                    label = region_l1(post.region)
+                    fields = post_fields(post)
+                    yield reading.document(post.id, post_text(post), label, post.writer, **fields)
+
+
+def _records(reading: Reading, member: Member) -> Iterator[tuple[str, Any]]:
+    first = next(filter(None, map(str.strip, read_lines(member))), "{}")
+    if not first.startswith(("{", "[")):
+        raise reading.wrong_layout()
+    if first.startswith("{") and first.endswith("}"):
+        for line, record in read_json_lines(member):
+            yield f"{member.place}, line {line}", record
+        return
+    try:
+        whole = DECODER.decode(read_text(member))
+    except (ValueError, RecursionError) as error:
+        raise NliError(
+            f"{member.place} is not JSON ({error}). Mend it or save it again."
+        ) from error
+    for number, record in enumerate(whole if isinstance(whole, list) else [whole], 1):
+        yield f"{member.place}, record {number}", record

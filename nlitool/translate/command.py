@@ -1,0 +1,64 @@
+"""Translating with a program of the user's."""
+
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from corpora.errors import UsageError
+from corpora.l1 import L1
+from nlitool.translate.translator import Failure, short_code
+
+SECONDS_FOR_A_TEXT = 600
+
+
+class CommandTranslator:
+    """Runs the command once for each text: the text on standard input, and no shell."""
+
+    def __init__(self, command: str | Sequence[str], jobs: int = 1) -> None:
+        try:
+            self.words = shlex.split(command) if isinstance(command, str) else list(command)
+        except ValueError as error:
+            raise UsageError(f"--command cannot be read: {error}. Check its quotes.") from error
+        if not self.words or not shutil.which(self.words[0]):
+            raise UsageError(
+                f"--command names no program that can be run: {''.join(self.words[:1])!r}. "
+                "Check its path and that it is executable."
+            )
+        self.jobs = jobs
+        # The arguments may hold a key, so only their hash is recorded.
+        digest = hashlib.sha256(shlex.join(self.words).encode()).hexdigest()[:8]
+        self.name = f"command {Path(self.words[0]).name} {digest}"
+
+    def require(self, language: L1) -> None:
+        """Only the program knows its languages."""
+
+    def translate(self, texts: Sequence[str], language: L1) -> Iterator[str | Failure]:
+        run = partial(self._run, short_code(language))
+        with ThreadPoolExecutor(self.jobs) as pool:
+            # No more are started than can run, since each may cost money and the caller may stop.
+            for start in range(0, len(texts), self.jobs):
+                yield from pool.map(run, texts[start : start + self.jobs])
+
+    def _run(self, code: str, text: str) -> str | Failure:
+        try:
+            done = subprocess.run(
+                [word.replace("{lang}", code) for word in self.words],
+                input=f"{text}\n".encode(),
+                env=os.environ | {"NLITOOL_LANG": code},
+                capture_output=True,
+                timeout=SECONDS_FOR_A_TEXT,
+            )
+            if done.returncode:
+                last_words = done.stderr.decode(errors="replace").strip()[-300:]
+                return Failure(f"the command ended with status {done.returncode}: {last_words!r}")
+            return done.stdout.decode()
+        except subprocess.TimeoutExpired:
+            return Failure(f"the command gave no answer in {SECONDS_FOR_A_TEXT} s")
+        except UnicodeDecodeError:
+            return Failure("the command's output is not UTF-8")
