@@ -2,16 +2,24 @@
 
 import re
 from datetime import date
-from email.utils import parsedate
 
-ISO_DAY = re.compile(r"\s*(\d{4})-(\d\d)-(\d\d)")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+SPELLINGS = [
+    re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)"),
+    re.compile(r"\w{3} (?P<month>\w{3}) (?P<day>\d\d) [\d:]{8} \+0000 (?P<year>\d{4})"),
+    re.compile(r"(?:\w+, )?(?P<day>\d\d?) (?P<month>\w{3})\w* (?P<year>\d{4})"),
+    re.compile(r"(?:\w+, )?(?P<month>\w{3})\w* (?P<day>\d\d?), (?P<year>\d{4})"),
+]
 
 
 def read_day(written: str | None) -> str | None:
-    """The day of an ISO 8601, RFC 822 or X timestamp, as YYYY-MM-DD in its own time zone."""
-    iso = ISO_DAY.match(written or "")
-    try:
-        parts = iso.groups() if iso else parsedate((written or "").replace(" +0000 ", " "))
-        return date(*map(int, parts[:3])).isoformat() if parts else None
-    except (ValueError, OverflowError):
-        return None
+    """The day of an ISO 8601, X, RFC 822 or American date, as YYYY-MM-DD in its own time zone."""
+    for spelling in SPELLINGS:
+        if found := spelling.match((written or "").lstrip()):
+            year, month, day = found.group("year", "month", "day")
+            try:
+                number = int(month) if month.isdigit() else MONTHS.index(month.lower()) + 1
+                return date(int(year), number, int(day)).isoformat()
+            except ValueError:
+                return None
+    return None

@@ -16,11 +16,14 @@ ROUNDING_ADVICE = (
     "A spreadsheet keeps only 15 digits of a number, and the rest cannot be recovered. Use the "
     "original list, or import its IDs into the spreadsheet as text."
 )
-LINK = re.compile(r"(?:https?://|\bpic\.(?:twitter|x)\.com/)[!-~]*[\w/]", re.ASCII)
-MENTION = re.compile(r"(?<!\w)[@＠]\w{1,20}", re.ASCII)
+LINK = re.compile(r"(?:https?://|pic\.(?:twitter|x)\.com/)[!-~]*[\w/]", re.ASCII)
+MENTION = re.compile(r"[@＠](?<!\w.)\w{1,20}", re.ASCII)
 RETWEET = re.compile(r"\s*RT @\w")
 # Retweets were once made by hand: a comment, then "RT @name:" and another writer's words.
-QUOTED = re.compile(r"\b[RM]T @\w.*", re.S)
+QUOTED = re.compile(r"[RM]T(?<!\w..) @\w.*", re.S)
+OWN_WORD = re.compile(
+    rf"(?:{QUOTED.pattern}|(?a:{LINK.pattern}|{MENTION.pattern})|[\W\d_])*+.", re.S
+)
 # X's codes for English, and for a post in which it found no language.
 MAYBE_ENGLISH = {None, "", "en", "und", "zxx", "qam", "qct", "qht", "qme", "qst"}
 
@@ -88,8 +91,7 @@ def _post(post: Mapping[str, Any], place: Mapping[str, Any] | None) -> Post:
 def reason_to_leave_out(post: Post) -> str | None:
     if post.is_retweet or RETWEET.match(post.text):
         return "retweet"
-    own_words = MENTION.sub("", LINK.sub("", QUOTED.sub("", post.text)))
-    return None if any(map(str.isalpha, own_words)) else "no_text"
+    return None if OWN_WORD.match(post.text) else "no_text"
 
 
 def post_text(post: Post) -> str:

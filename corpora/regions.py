@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,7 @@ def region_map(name: str = DEFAULT_MAP) -> dict[str, str]:
     return maps[name]
 
 
+@lru_cache(maxsize=2**14)
 def find_region(written: str | None) -> str | None:
     """The code for "07", "7", "IN.07", "delhi-07-in", "Delhi" or "Noida, Uttar Pradesh"."""
     written = (written or "").strip().casefold().replace("&", "and")
