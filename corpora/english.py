@@ -10,17 +10,20 @@ from typing import Any
 MARKERS = frozenset(
     """
     the and that it for you with this have my but are not they from what about there would can
-    very because when which who how has had were been your our their she his some like just know
-    think want people time today now really much many more good first these those should could
+    very because when which who how has were been your our their she his some like just know
+    think people time today now really much many more good first these those should could
     after other than them then going into only one day little something every everyone everybody
     hello please help thanks thank nice english learn learning study write speak name new friend
     friends love life work make need try here well right why where always never went said years
+    home read book night
     happy improve language feel hope meet tomorrow yesterday i'm i've i'll it's don't can't didn't
     """.split()  # noqa: SIM905
 )
 # English too, but also words of other languages: they count only beside a marker.
 SHARED = frozenset(
-    "i a an am is was be to of in on at as so do go me we he no or if by up all will".split()  # noqa: SIM905
+    """
+    i a an am is was be to of in on at as so do go me we he no or if by up all will had want
+    """.split()  # noqa: SIM905
 )
 RIVALS = "af ca cs da de es et fi fr hr hu id it nl no pl pt ro sk sl so sq sv sw tl tr vi"
 GLANCE, LONGEST = 160, 20_000

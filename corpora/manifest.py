@@ -1,0 +1,163 @@
+"""Manifests: the addresses of a corpus, with what is known of each, and no text."""
+
+import gzip
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from importlib.resources import files
+from itertools import chain, islice
+from pathlib import Path
+
+from corpora.errors import NliError
+from corpora.files.archives import open_members
+from corpora.files.member import Member
+from corpora.files.output import replacing
+from corpora.files.tables import TABLE_SUFFIXES, read_rows
+from corpora.l1 import is_blank
+from corpora.spreadsheet import guard_cell
+
+FORMAT = 1
+SPELLINGS = {
+    "address": ("url", "address", "link", "uri", "post_id", "tweet_id", "status_id", "id"),
+    "l1": ("l1", "native_language", "first_language", "mother_tongue"),
+    "capture": ("capture", "capture_time"),
+    "hash": ("hash", "text_hash"),
+    "source": ("source",),
+    "record": ("record",),
+}
+KNOWN = frozenset(chain(*SPELLINGS.values(), ["region"]))
+BARE = "bare_line"
+VERSION_LINE = re.compile(rb"# nlitool manifest (\d{1,9})")
+ADDRESS = re.compile(r"\W*(?:\w+:/|[\w.:-]+/|[\d.,E+]{5,}\b)")
+CAPTURE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:[T ]?(\d\d):?(\d\d):?(\d\d)?(?:Z|\+00:?00)?)?")
+HASH = re.compile("[0-9a-f]{32}")
+
+
+@dataclass(slots=True)
+class Row:
+    """A URL or post ID. `capture`, `source` and `record` pin the copy that `hash` was made from.
+
+    `extra` holds the manifest's other columns. The store fills in `id` and `failed_before`.
+    """
+
+    address: str
+    l1: str | None = None
+    capture: str | None = None
+    hash: str | None = None
+    source: str | None = None
+    record: str | None = None
+    extra: dict[str, str] = field(default_factory=dict)
+    line: int = 0
+    id: str = ""
+    failed_before: bool = False
+
+
+def bundled_manifest(name: str) -> Path:
+    return Path(str(files("manifests") / f"{name}.tsv.gz"))
+
+
+def read_manifest(path: str | os.PathLike[str]) -> Iterator[Row]:
+    """Stream a manifest, a table or a bare list of addresses; also gzipped or in a zip."""
+    empty = True
+    with open_members(path) as members:
+        for member in members if len(members) == 1 else filter(_lists_addresses, members):
+            for row in _read_member(member):
+                empty = False
+                yield row
+    if empty:
+        raise NliError(
+            f"{path} lists no URL or post ID. Put one on each line, or in a column named url or id."
+        )
+
+
+def _lists_addresses(member: Member) -> bool:
+    """Published lists come zipped with a script and a read-me."""
+    lines = member.head(2**12).replace(b"\0", b"").decode("ascii", "ignore").split("\n")
+    lines = [line for line in lines if line.strip() and not line.startswith("#")]
+    listed = sum(bool(ADDRESS.match(line)) for line in lines)
+    return member.suffix in TABLE_SUFFIXES or listed > len(lines) / 2
+
+
+def _read_member(member: Member) -> Iterator[Row]:
+    if (version := VERSION_LINE.search(member.head())) and int(version[1]) > FORMAT:
+        raise NliError(
+            f"{member.place} has manifest format {int(version[1])}, and this nlitool reads up to "
+            f"{FORMAT}. Upgrade nlitool."
+        )
+    rows = read_rows(member, KNOWN, [BARE])
+    top = list(islice(rows, 100))
+    present = {key for _, cells in top for key in cells}
+    if BARE in present:
+        yield from _bare_rows(chain(top, rows))
+        return
+    keys = [next((key for key in names if key in present), "") for names in SPELLINGS.values()]
+    if top and not keys[0]:
+        raise NliError(f"{member.place} has no column of addresses. Name one url or id.")
+    for line, cells in chain(top, rows):
+        address, l1, capture, text_hash, source, record = [cells.pop(k, "").strip() for k in keys]
+        if not address or address[0] == "#":
+            continue
+        if text_hash and not HASH.fullmatch(text_hash := text_hash.lower()):
+            raise _bad_cell(member, line, text_hash, "text hash of 32 hexadecimal digits")
+        if capture and not (len(capture) == 14 and capture.isascii() and capture.isdigit()):
+            if not (time := CAPTURE.fullmatch(capture)):
+                raise _bad_cell(member, line, capture, "capture time such as 20181101093000")
+            capture = "".join(time.groups("00"))
+        yield Row(
+            address,
+            None if not l1 or is_blank(l1) else l1,
+            capture or None,
+            text_hash or None,
+            source.lower() or None,
+            record or None,
+            {key: cell.strip() for key, cell in cells.items() if cell.strip()} if cells else {},
+            line,
+        )
+
+
+def _bare_rows(lines: Iterable[tuple[int, dict[str, str]]]) -> Iterator[Row]:
+    """An address on each line, perhaps followed by an L1; perhaps under a title."""
+    started = False
+    for number, cells in lines:
+        address, *l1 = cells[BARE].split(maxsplit=1)
+        if address[0] != "#" and (started or ADDRESS.match(address) or address.isdigit()):
+            started = True
+            yield Row(address.strip('"'), l1[0].strip() if l1 else None, line=number)
+
+
+def _bad_cell(member: Member, line: int, cell: str, wanted: str) -> NliError:
+    return NliError(
+        f"{member.place}, line {line}: {cell[:60]!r} is no {wanted}. If a spreadsheet changed it, "
+        "use the original file; or empty the cell."
+    )
+
+
+def write_manifest(
+    path: str | os.PathLike[str],
+    rows: Iterable[Row],
+    about: dict[str, object],
+    extra_columns: Iterable[str] = (),
+) -> int:
+    """Write and count the rows, gzipped if the name ends in .gz."""
+    rows, extras = iter(rows), list(extra_columns)
+    first = list(islice(rows, 1))
+    kind = "id" if first and "://" not in first[0].address else "url"
+    notes = [f"nlitool manifest {FORMAT}", *(f"{key}: {value}" for key, value in about.items())]
+    count = 0
+    with replacing(path) as temporary, temporary.open("wb") as raw:
+        # With no name and no time in the gzip header, equal manifests are equal files.
+        zipped = temporary.suffix.lower() == ".gz"
+        with gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if zipped else raw as file:
+            file.writelines(_line([f"# {note}"]) for note in notes)
+            file.write(_line([kind, *list(SPELLINGS)[1:], *extras]))
+            for row in chain(first, rows):
+                cells = [row.address, row.l1, row.capture, row.hash, row.source, row.record]
+                file.write(_line([*cells, *map(row.extra.get, extras)]))
+                count += 1
+    return count
+
+
+def _line(cells: Iterable[str | None]) -> bytes:
+    plain = (guard_cell(" ".join(cell.split())) if cell else "" for cell in cells)
+    return ("\t".join(plain) + "\n").encode()

@@ -1,0 +1,36 @@
+"""Reading the outcomes of a corpus's rows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from corpora.store.connection import Store
+
+
+class Tally(NamedTuple):
+    outcome: str
+    reason: str | None
+    l1: str | None
+    rows: int
+
+
+class RowOutcome(NamedTuple):
+    id: str
+    address: str
+    outcome: str
+    reason: str | None
+    l1: str | None
+    source: str | None
+    capture: str | None
+
+
+def tally_outcomes(store: Store, corpus: str) -> list[Tally]:
+    """A corpus that was imported, not fetched, counts as stored."""
+    query = "SELECT outcome, reason, l1, count(*) FROM outcomes WHERE corpus = ? GROUP BY 1, 2, 3"
+    imported = "SELECT 'stored', NULL, l1, count(*) FROM documents WHERE corpus = ? GROUP BY l1"
+    found = store.db.execute(query, (corpus,)).fetchall() or store.db.execute(imported, (corpus,))
+    return [Tally(*row) for row in found]
+
+
+def row_outcomes(store: Store, corpus: str) -> Iterator[RowOutcome]:
+    query = f"SELECT {', '.join(RowOutcome._fields)} FROM outcomes WHERE corpus = ? ORDER BY number"
+    return map(RowOutcome._make, store.db.execute(query, (corpus,)))
