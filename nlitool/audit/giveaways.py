@@ -71,7 +71,8 @@ class Giveaways:
         found.sort(key=attrgetter("either"), reverse=True)
         shown = [(f"{r.corpus}:{r.example_id}", r.l1, r.example) for r in found[: self.examples]]
         examples = Table("Examples of giveaways", ["Document", "L1", "Passage"], shown)
-        shares = Table("Texts that hold their own L1's names or script", columns, rows)
+        note = "`crosseval --masked` shows how much of a score survives without them."
+        shares = Table("Texts that hold their own L1's names or script", columns, rows, [note])
         return [shares, examples] if texts else [shares]
 
     def warnings(self) -> Iterator[str]:
@@ -83,5 +84,5 @@ class Giveaways:
                 worst = f" ({most:.0f}% for {shares[most]})" if most > share else ""
                 yield (
                     f"{corpus}: {share:.0f}% of texts name their writer's own country, language or "
-                    f"city, or hold its script{worst}. `crosseval --masked` scores without them."
+                    f"city, or hold its script{worst}."
                 )

@@ -42,7 +42,7 @@ class Writers:
                 f"Examples of {counted(len(found), 'writer')} {ACROSS[field]}",
                 columns[not texts :],
                 [
-                    [w.author, listed(w.corpora), w.documents, listed(w.values)][not texts :]
+                    (w.author, listed(w.corpora), w.documents, listed(w.values))[not texts :]
                     for w in found[: self.examples]
                 ],
             )

@@ -1,0 +1,48 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from corpora.query import Query
+
+
+def matches(query, text):
+    found, data = Query(query), text.encode()
+    spans = list(found.spans(data))
+    assert found.count(data) == len(spans)
+    return [data[start:end].decode() for start, end in spans]
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "expected"),
+    [
+        ("the", "The other “the” bathe the", ["The", "the", "the"]),
+        ("caf", "café caf", ["caf"]),
+        ("élan", "ÉLAN mélan", ["ÉLAN"]),
+        ("cafe\u0301", "café", ["café"]),
+        ("МИР", "мир мира", ["мир"]),
+        ("日本", "私は日本人", ["日本"]),
+        ("sushi", "私はsushiが", ["sushi"]),
+        ("don't", "don’t don't", ["don’t", "don't"]),
+        ('"in the"', "in\n the, in, the in\u00a0the", ["in\n the", "in\u00a0the"]),
+        ("*ing", "Singing things ring", ["Singing", "ring"]),
+        ("un*ly", "unlyly unlike", ["unlyly"]),
+        ("a * of", "a lot of, a of, a café of", ["a lot of", "a café of"]),
+        ("* of", "a lot of", ["lot of"]),
+        (":)", "hi:)x", [":)"]),
+    ],
+)
+def test_what_a_query_matches(query, text, expected):
+    assert matches(query, text) == expected
+
+
+def test_wildcards_do_not_backtrack_without_end():
+    assert matches("a*" * 60 + "b", "a" * 20_000) == []
+
+
+@settings(max_examples=300)
+@given(st.from_regex(r"[abé*]{0,3}[abé]\*?", fullmatch=True), st.text("abéÉAế ,’", max_size=25))
+def test_a_word_matches_as_a_plain_regular_expression_would(word, text):
+    plain = re.compile(word.replace("*", ".*"), re.IGNORECASE)
+    assert matches(word, text) == list(filter(plain.fullmatch, re.findall(r"\w+", text)))
