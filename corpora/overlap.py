@@ -1,6 +1,6 @@
 """Equal, nearly equal and contained texts, found in near-linear time.
 
-Two texts overlap when their letters are the same, or when at least half of the smaller one's
+Two texts overlap when their letters are the same, or when at least 35% of the smaller one's
 shingles are in the other. Short texts share stock phrases by chance, so one of under about twenty
 words must be the other's ending, as when a title was put in front, and one of under ten be equal.
 """
@@ -16,7 +16,7 @@ from corpora.sketches import Rows, Sketches, concatenate, halves, paired, sketch
 
 __all__ = ["Kind", "Link", "Sketches", "concatenate", "links", "overlapping", "sketch"]
 
-SHARE = 0.5
+SHARE = 0.35
 FEWEST_SHARED = 8  # a text with fewer shingles must share them all
 FEWEST_SHINGLES = 3
 CONTAINED_BELOW = 0.75  # of the larger text's size

@@ -30,7 +30,7 @@ def edited(text, every):
         (ESSAY.replace(" ", " ,\n"), Kind.EXACT),
         (ESSAY.replace(" ", "’"), Kind.EXACT),
         ("My summer holiday\n" + ESSAY, Kind.NEAR),
-        (edited(ESSAY, 20), Kind.NEAR),
+        (edited(ESSAY, 12), Kind.NEAR),
         (f"{prose(2, 500)} {ESSAY} {prose(3, 500)}", Kind.CONTAINED),
     ],
     ids=["case", "spacing", "marks", "title", "edits", "inside"],
@@ -42,7 +42,7 @@ def test_a_changed_copy_is_found(other, kind):
 
 def test_letters_that_share_a_prompts_phrases_do_not_overlap():
     letters = [
-        f"Dear Sir or Madam, I am writing to complain about the musical show. {prose(n, 60)} "
+        f"Dear Sir or Madam, I am writing to complain about the musical show. {prose(n, 100)} "
         "I would like to have my money back. I look forward to hearing from you. Yours faithfully"
         for n in range(200)
     ]

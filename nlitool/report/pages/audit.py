@@ -15,7 +15,7 @@ INTRODUCTIONS = {
     "duplicates": (
         "A text on both sides of a split is remembered, not classified. Case, spacing and "
         "punctuation are ignored. Two texts are near duplicates, or one contains the other, when "
-        "at least half of the shorter one's passages are in the longer."
+        "at least 35% of the shorter one's passages are in the longer."
     ),
     "writers": "A model can recognise a writer instead of a first language.",
     "giveaways": (
