@@ -27,10 +27,17 @@ def _groups(keys: Iterable[Hashable]) -> list[list[int]]:
     return list(groups.values())
 
 
-def cap(l1s: Sequence[Hashable], most: int, seed: int) -> list[int]:
-    """At most `most` texts of each L1, in ascending order."""
+def cap(l1s: Sequence[Hashable], most: int, seed: int, parts: Sequence[str] = ()) -> list[int]:
+    """At most `most` texts of each L1, in ascending order. Any `parts` keep their shares."""
     rng = Random(seed)
-    return sorted(index for group in _groups(l1s) for index in _shuffled(group, rng)[:most])
+    kept: list[int] = []
+    for group in _groups(l1s):
+        order, count = _shuffled(group, rng), min(most, len(group))
+        if parts:
+            order.sort(key=parts.__getitem__)
+            order = [order[(2 * step + 1) * len(order) // (2 * count)] for step in range(count)]
+        kept += order[:count]
+    return sorted(kept)
 
 
 def balance(l1s: Sequence[Hashable], seed: int) -> list[int]:

@@ -1,6 +1,6 @@
 """Which documents a command reads, and what it calls their L1s."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from corpora.errors import UsageError
 from corpora.l1 import L1, macrolanguage, parse_l1s, require_l1
 
 
-def split_names(names: str | Sequence[str]) -> list[str]:
+def split_names(names: str | Iterable[str]) -> list[str]:
     """Names given as a list or separated by commas."""
     parts = names.split(",") if isinstance(names, str) else names
     return [part.strip() for part in parts if part.strip()]

@@ -2,7 +2,8 @@
 
 import re
 
-RUNNABLE = re.compile(r"'*[=+\-@\t\r]")
+# Spreadsheets in East Asian locales also run the full-width signs.
+RUNNABLE = re.compile(r"'*[=+\-@\t\r＝＋－＠]")
 
 
 def guard_cell(cell: str) -> str:

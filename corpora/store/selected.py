@@ -4,16 +4,32 @@ import hashlib
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from contextlib import contextmanager
+from sys import intern
+from typing import Any, NamedTuple
 
 from corpora.document import Document
-from corpora.l1 import L1, macrolanguage
+from corpora.l1 import L1, macrolanguage, parse_l1s
 from corpora.selection import Selection, split_names
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from corpora.store.documents import read_documents
 
 log = logging.getLogger("nlitool")
+
+LISTED_COLUMNS = ("split", "prompt", "proficiency")
+VALUES_SHOWN = 12
+
+
+class Outline(NamedTuple):
+    """What choosing among documents needs to know of one, without its text."""
+
+    number: int
+    corpus: str
+    l1: L1 | None
+    author: str | None
+    split: str | None
+    tokens: int
 
 
 def _among(column: str, values: list[str]) -> str:
@@ -32,7 +48,7 @@ class Selected:
     ) -> None:
         self.store = store
         self.selection = selection = selection or Selection()
-        self.corpora = find_corpora(store, corpora)
+        self.corpora = find_corpora(store, split_names(corpora))
         self.l1s: dict[str, L1] = {}
         self.left_out: Counter[str] = Counter()
         self._count = 0
@@ -51,7 +67,7 @@ class Selected:
         if self.selection.max_tokens is not None:
             clauses.append("tokens <= ?")
             values.append(self.selection.max_tokens)
-        for column in ("split", "prompt", "proficiency"):
+        for column in LISTED_COLUMNS:
             if wanted := split_names(getattr(self.selection, column)):
                 clauses.append(_among(f"{column} COLLATE NOCASE", wanted))
                 values += wanted
@@ -73,9 +89,26 @@ class Selected:
             if code:
                 self.l1s[code] = self.selection.relabel(L1(name, code))
 
+    def _absent_values(self, column: str) -> Iterator[str]:
+        if not (wanted := split_names(getattr(self.selection, column))):
+            return
+        names = [corpus.name for corpus in self.corpora]
+        query = f"SELECT DISTINCT {column} FROM documents WHERE {_among('corpus', names)}"
+        known = sorted(value for (value,) in self.store.db.execute(query, names) if value)
+        folded = {value.lower() for value in known}
+        if absent := [value for value in wanted if value.lower() not in folded]:
+            shown = ", ".join(known[:VALUES_SHOWN]) + ", ..." * (len(known) > VALUES_SHOWN)
+            yield f"No documents have {column} {', '.join(absent)}. There are: {shown or 'none'}."
+
     def notes(self) -> list[str]:
         """What was asked for but is absent, and what was left out."""
-        notes = []
+        notes = [note for column in LISTED_COLUMNS for note in self._absent_values(column)]
+        for l1 in parse_l1s(self.selection.l1s):
+            if self.selection.relabel(l1) == macrolanguage(l1) != l1:
+                notes.append(
+                    f"{l1.name} stands for all of {macrolanguage(l1).name}; "
+                    "--keep-varieties takes it alone."
+                )
         present = {*self.l1s.values(), *map(macrolanguage, self.l1s.values())}
         if lacking := [l1.name for l1 in self.selection.wanted_l1s if l1 not in present]:
             notes.append(f"No documents for: {', '.join(lacking)}.")
@@ -95,13 +128,58 @@ class Selected:
         return self._count
 
     def __iter__(self) -> Iterator[Document]:
-        for document in read_documents(self.store, self.where, self.values):
-            if document.l1_code in self.l1s:
-                document.l1, document.l1_code = self.l1s[document.l1_code]
-            yield document
+        return map(self._relabelled, read_documents(self.store, self.where, self.values))
+
+    def _relabelled(self, document: Document) -> Document:
+        if document.l1_code in self.l1s:
+            document.l1, document.l1_code = self.l1s[document.l1_code]
+        return document
+
+    def outlines(self) -> list[Outline]:
+        """An outline of each document, in the order of iteration."""
+        query = (
+            "SELECT number, corpus, l1_code, author, split, tokens FROM documents "
+            f"WHERE {self.where} ORDER BY corpus, id"
+        )
+        return [
+            Outline(number, intern(corpus), self.l1s.get(code), author, split, tokens)
+            for number, corpus, code, author, split, tokens in self.store.db.execute(
+                query, self.values
+            )
+        ]
+
+    def document(self, number: int) -> Document:
+        """The document that an outline stands for."""
+        (document,) = read_documents(self.store, "number = ?", [number])
+        return self._relabelled(document)
+
+
+@contextmanager
+def snapshot(store: Store) -> Iterator[None]:
+    """The block's reads all see the store as it was at the first, whatever a fetch adds."""
+    store.db.execute("SAVEPOINT snapshot")
+    try:
+        yield
+    finally:
+        store.db.execute("RELEASE snapshot")
+
+
+class Fingerprint:
+    """Equal for equal texts under equal L1s, whatever their order, ids or corpus name."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+
+    def add(self, document: Document) -> None:
+        self._lines.append(f"{document.text_hash}{document.l1_code}")
+
+    def __str__(self) -> str:
+        self._lines.sort()
+        return hashlib.sha256("\n".join(self._lines).encode()).hexdigest()[:12]
 
 
 def fingerprint(documents: Iterable[Document]) -> str:
-    """Equal for equal texts under equal L1s, whatever their order, ids or corpus name."""
-    lines = sorted(f"{document.text_hash}{document.l1_code}" for document in documents)
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
+    result = Fingerprint()
+    for document in documents:
+        result.add(document)
+    return str(result)

@@ -1,3 +1,46 @@
+from functools import partial
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from corpora.errors import UsageError
+from corpora.store.connection import Store
+from nlitool.cli.options import Db, Yes, shared_options
+from nlitool.cli.output import Output, confirm
 
 app = typer.Typer()
+
+
+@app.command()
+@shared_options
+def remove(
+    output: Output,
+    corpus: Annotated[
+        str | None, Argument(help="The corpus to remove, or that of the writer or document.")
+    ] = None,
+    writer: Annotated[
+        list[str] | None,
+        Option("--writer", "--author", metavar="ID", help="A pseudonym, or the source's own id."),
+    ] = None,
+    document: Annotated[
+        list[str] | None, Option("--document", "--id", metavar="ID", help="A document's id or URL.")
+    ] = None,
+    yes: Yes = False,
+    db: Db = None,
+) -> None:
+    """Delete a corpus, a writer or a document for good."""
+    from nlitool.api.removing import remove_corpus, remove_documents, remove_writers
+
+    if writer and document:
+        raise UsageError("Give --writer or --document, not both.")
+    ask = partial(confirm, yes=yes)
+    with Store(db) as store:
+        if writer:
+            output.show(remove_writers(store, writer, corpus, ask=ask))
+        elif document:
+            output.show(remove_documents(store, document, corpus, ask=ask))
+        elif corpus is not None:
+            output.show(remove_corpus(store, corpus, ask=ask))
+        else:
+            raise UsageError("Say what to remove: a CORPUS, --writer ID or --document ID.")

@@ -1,0 +1,129 @@
+"""The documents of an export, and the data card that is drawn up as they pass."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from corpora.document import Document
+from corpora.progress import Progress
+from corpora.readers.registry import card_for
+from corpora.store.selected import Fingerprint, Selected
+from corpora.writers.arrangement import Arranged, Arrangement
+
+CARD_FILE = "README.md"
+PROGRESS_EVERY = 1000
+NONE = "(none)"
+
+log = logging.getLogger("nlitool")
+
+
+@dataclass(frozen=True)
+class Source:
+    corpus: str
+    family: str
+    licence: str
+    citation: str
+    l1_basis: list[str]
+
+
+@dataclass(frozen=True)
+class DataCard:
+    """`counts` holds the number of documents by L1, then by split."""
+
+    documents: int
+    tokens: int
+    fingerprint: str
+    counts: dict[str, dict[str, int]]
+    sources: list[Source]
+    settings: dict[str, object]
+    made_by: str
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def grid(self) -> tuple[list[str], list[list[str | int]]]:
+        """The counts as a header and rows."""
+        splits = list(dict.fromkeys(split for row in self.counts.values() for split in row))
+        splits = [] if splits == [NONE] else sorted(splits, key=lambda s: (s != "train", s))
+        rows: list[list[str | int]] = [
+            [l1, sum(row.values()), *(row.get(split, 0) for split in splits)]
+            for l1, row in self.counts.items()
+        ]
+        return ["L1", "Documents", *splits], rows
+
+    def markdown(self) -> str:
+        header, rows = self.grid()
+        table = [list(map(_plain, row)) for row in (header, *rows)]
+        table.insert(1, ["---"] * len(header))
+        lines = [
+            "# Texts labelled with their writers' first language\n",
+            f"{self.documents:,} documents, {self.tokens:,} tokens. Made by {self.made_by}.\n",
+            f"Fingerprint of the texts and labels: `{self.fingerprint}`\n",
+            f"Settings:\n\n    {json.dumps(self.settings)}\n",
+            *(f"| {' | '.join(row)} |" for row in table),
+        ]
+        for source in self.sources:
+            lines += [f"\n## {_plain(source.corpus)}\n", f"- Licence: {source.licence}"]
+            lines += [f"- Cite: {source.citation}"] * bool(source.citation)
+            lines += [f"- Basis of the L1: {', '.join(source.l1_basis)}"]
+        return "\n".join([*lines, "\nRead each licence before you pass these texts on.\n"])
+
+
+def _plain(cell: object) -> str:
+    return "".join("\\" + c if c in "\\|*`<>[]&" else c for c in " ".join(str(cell).split()))
+
+
+class Shipment:
+    """Streams the arranged selection, once. After that, `card` describes it."""
+
+    def __init__(
+        self, selected: Selected, arrangement: Arrangement, made_by: str, progress: Progress
+    ) -> None:
+        self.arrangement = arrangement
+        self._selected, self._made_by, self._progress = selected, made_by, progress
+        self._documents = Arranged(selected, arrangement) if arrangement.settings() else selected
+        self._counts: Counter[tuple[str, str, str | None, str | None]] = Counter()
+        self._fingerprint = Fingerprint()
+        self._tokens = 0
+
+    def __len__(self) -> int:
+        return len(self._documents)
+
+    def __iter__(self) -> Iterator[Document]:
+        for done, document in enumerate(self._documents):
+            if done % PROGRESS_EVERY == 0:
+                self._progress(done, len(self))
+            self._counts[document.corpus, document.l1_basis, document.l1, document.split] += 1
+            self._tokens += document.tokens
+            self._fingerprint.add(document)
+            yield document
+        for split in self.arrangement.splits:
+            counts = self._by_l1()
+            if lacking := [l1 for l1 in counts if split not in counts[l1]]:
+                log.warning(f"Too few writers to give {split} any text of: {', '.join(lacking)}.")
+
+    def _by_l1(self) -> dict[str, dict[str, int]]:
+        counts: dict[str, dict[str, int]] = {}
+        for (*_, l1, split), count in self._counts.items():
+            row = counts.setdefault(l1 or NONE, {})
+            row[split or NONE] = row.get(split or NONE, 0) + count
+        return dict(sorted(counts.items()))
+
+    def card(self) -> DataCard:
+        sources = []
+        for name, family, source in self._selected.corpora:
+            if bases := sorted({basis for corpus, basis, *_ in self._counts if corpus == name}):
+                card = card_for(source)
+                sources.append(Source(name, family, card.licence, card.citation, bases))
+        return DataCard(
+            documents=self._counts.total(),
+            tokens=self._tokens,
+            fingerprint=str(self._fingerprint),
+            counts=self._by_l1(),
+            sources=sources,
+            settings=self._selected.selection.settings() | self.arrangement.settings(),
+            made_by=self._made_by,
+        )

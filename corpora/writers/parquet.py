@@ -1,0 +1,76 @@
+"""Parquet files, alone or as a folder that Hugging Face `datasets` loads."""
+
+import json
+import re
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import IO, Any
+
+from corpora.document import Document
+from corpora.errors import NliError
+from corpora.writers.card import CARD_FILE, Shipment
+from corpora.writers.rows import COLUMNS, flat_row
+
+GROUP_CHARACTERS = 2**22
+
+
+class _Writer:
+    """Holds one row group at a time."""
+
+    def __init__(self, target: Path | IO[bytes]) -> None:
+        import pyarrow
+        from pyarrow.parquet import ParquetWriter
+
+        self._batch = pyarrow.record_batch
+        self._schema = pyarrow.schema((c, "int64" if c == "tokens" else "string") for c in COLUMNS)
+        # A stored Arrow schema would hide metadata that is added after the rows.
+        self.file = ParquetWriter(target, self._schema, store_schema=False)
+        self._rows: list[tuple[Any, ...]] = []
+        self._characters = 0
+
+    def add(self, document: Document) -> None:
+        self._rows.append(flat_row(document))
+        self._characters += len(document.text) + len(COLUMNS)
+        if self._characters >= GROUP_CHARACTERS:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._rows:
+            self.file.write_batch(self._batch(list(zip(*self._rows, strict=True)), self._schema))
+        self._rows, self._characters = [], 0
+
+    def close(self) -> None:
+        self._flush()
+        self.file.close()
+
+
+def write_parquet(shipment: Shipment, file: IO[bytes]) -> None:
+    with closing(_Writer(file)) as writer:
+        for document in shipment:
+            writer.add(document)
+        writer.file.add_key_value_metadata({"nlitool": json.dumps(shipment.card().to_json())})
+
+
+def _split_name(split: str | None) -> str:
+    name = re.sub(r"\W+", "_", split or "train", flags=re.ASCII).lower()
+    if name == "all" or not name.strip("_"):
+        raise NliError(f"`datasets` allows no split named {split!r}. Make new ones with --splits.")
+    return name
+
+
+def write_dataset(shipment: Shipment, folder: Path) -> None:
+    (folder / "data").mkdir()
+    writers: dict[str, _Writer] = {}
+    with ExitStack() as stack:
+        for document in shipment:
+            if (name := _split_name(document.split)) not in writers:
+                writer = _Writer(folder / "data" / f"{name}.parquet")
+                writers[name] = stack.enter_context(closing(writer))
+            writers[name].add(document)
+    header = [
+        *("---", "language: [en]", "license: other", "task_categories: [text-classification]"),
+        *("configs:", "- config_name: default", "  data_files:"),
+        *(f'  - {{split: "{name}", path: data/{name}.parquet}}' for name in sorted(writers)),
+        *("---", ""),
+    ]
+    (folder / CARD_FILE).write_text("\n".join([*header, shipment.card().markdown()]), "utf-8")

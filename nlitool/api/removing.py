@@ -1,0 +1,99 @@
+"""Removing a corpus, writers or documents for good."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from corpora.errors import UsageError
+from corpora.store.connection import Store
+from corpora.store.removable import of_documents, of_writers, whole_corpus
+from corpora.store.removal import Removal, carry_out, equal_texts, scrub
+from nlitool.report.table import Table
+
+COPIES_SHOWN = 5
+
+Ask = Callable[[str], object]
+"""Gets the question before anything is removed, and raises to stop the removal."""
+
+log = logging.getLogger("nlitool")
+
+
+@dataclass(frozen=True)
+class Removed:
+    """`corpora` counts the documents removed from each, and `writers` holds pseudonyms."""
+
+    documents: int
+    corpora: dict[str, int]
+    writers: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def tables(self) -> list[Table]:
+        notes = [f"No text by {writer} will be stored again." for writer in self.writers]
+        title = f"Removed {self.documents:,} documents"
+        return [Table(title, ["Corpus", "Documents"], list(self.corpora.items()), notes)]
+
+
+def remove_corpus(store: Store, corpus: str, *, ask: Ask | None = None) -> Removed:
+    """Delete a corpus with its pages, outcomes, annotations and translations.
+
+    It can be imported or fetched again, still without any writers that were removed.
+    """
+    return _remove(store, f"the whole corpus {corpus}", lambda: whole_corpus(store, corpus), ask)
+
+
+def remove_writers(
+    store: Store, writers: str | Iterable[str], corpus: str | None = None, *, ask: Ask | None = None
+) -> Removed:
+    """Delete the writers' texts from every corpus, and never store a text of theirs again.
+
+    Args:
+        writers: Pseudonyms, or the ids that their source gave them.
+        corpus: Says which source the ids belong to. If its fetch is unfinished, a writer with no
+            stored text is taken too.
+    """
+    names = _listed(writers)
+    what = f"writer {', '.join(names)}"
+    return _remove(store, what, lambda: of_writers(store, names, corpus), ask)
+
+
+def remove_documents(
+    store: Store, ids: str | Iterable[str], corpus: str | None = None, *, ask: Ask | None = None
+) -> Removed:
+    """Delete documents, named by id or URL, and never store them in their corpus again."""
+    names = _listed(ids)
+    what = f"document {', '.join(names)}"
+    return _remove(store, what, lambda: of_documents(store, names, corpus), ask)
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    if listed := [str(name).strip() for name in ([names] if isinstance(names, str) else names)]:
+        return listed
+    raise UsageError("Nothing was named, so nothing was removed.")
+
+
+def _summary(removal: Removal) -> Removed:
+    counts = Counter(key.corpus for key in removal.documents)
+    return Removed(counts.total(), dict(counts), removal.writers)
+
+
+def _remove(store: Store, what: str, find: Callable[[], Removal], ask: Ask | None) -> Removed:
+    if ask:
+        places = (f"{n:,} documents of {name}" for name, n in _summary(find()).corpora.items())
+        ask(f"Remove {what} for good ({', '.join(places) or 'no stored documents'})?")
+    with store.transaction():
+        removal = find()  # again, since a fetch may have gone on during the question
+        copies = equal_texts(store, removal.documents) if removal.corpus is None else []
+        carry_out(store, removal)
+    if copies:
+        shown = ", ".join(f"{corpus} {id}" for corpus, id in copies[:COPIES_SHOWN])
+        log.warning(f"{len(copies):,} other documents have a removed text, and stay: {shown}.")
+    if not scrub(store):
+        log.warning(
+            f"Removed text may linger in unused parts of {store.path}, which is in use or short of "
+            "disk space. When it is free, run VACUUM on it in sqlite3."
+        )
+    return _summary(removal)
