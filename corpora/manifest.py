@@ -11,7 +11,7 @@ from pathlib import Path
 
 from corpora.errors import NliError
 from corpora.files.archives import open_members
-from corpora.files.member import Member
+from corpora.files.member import Member, as_member
 from corpora.files.output import replacing
 from corpora.files.tables import TABLE_SUFFIXES, read_rows
 from corpora.l1 import is_blank
@@ -133,14 +133,23 @@ def _bad_cell(member: Member, line: int, cell: str, wanted: str) -> NliError:
     )
 
 
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Call it before a long search, whose result would otherwise have nowhere to go."""
+    path = Path(path).expanduser()
+    if path.is_dir() or not path.resolve().parent.is_dir():
+        raise NliError(f"Cannot write {path}. Give -o a file in a folder that exists.")
+    if path.is_file() and as_member(path).head().startswith(b"SQLite format"):
+        raise NliError(f"{path} is a database, and would be lost. Give -o another file.")
+
+
 def write_manifest(
     path: str | os.PathLike[str],
     rows: Iterable[Row],
     about: dict[str, object],
-    extra_columns: Iterable[str] = (),
 ) -> int:
     """Write and count the rows, gzipped if the name ends in .gz."""
-    rows, extras = iter(rows), list(extra_columns)
+    check_writable(path)
+    rows = iter(rows)
     first = list(islice(rows, 1))
     kind = "id" if first and "://" not in first[0].address else "url"
     notes = [f"nlitool manifest {FORMAT}", *(f"{key}: {value}" for key, value in about.items())]
@@ -150,10 +159,10 @@ def write_manifest(
         zipped = temporary.suffix.lower() == ".gz"
         with gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if zipped else raw as file:
             file.writelines(_line([f"# {note}"]) for note in notes)
-            file.write(_line([kind, *list(SPELLINGS)[1:], *extras]))
+            file.write(_line([kind, *list(SPELLINGS)[1:]]))
             for row in chain(first, rows):
                 cells = [row.address, row.l1, row.capture, row.hash, row.source, row.record]
-                file.write(_line([*cells, *map(row.extra.get, extras)]))
+                file.write(_line(cells))
                 count += 1
     return count
 

@@ -53,3 +53,4 @@ class Answer:
     document: Document | None = None
     page: Page | None = None
     author: str | None = None
+    extractor: str | None = None

@@ -9,6 +9,7 @@ from corpora.outcome import Answer
 from corpora.store.ledger import Ledger
 from corpora.store.listing import find_row
 from corpora.store.pages import page_ids, read_page
+from scrapers.counting import counter
 from scrapers.errors import Miss
 from scrapers.options import Sources
 from scrapers.rebuild import Rebuild
@@ -80,7 +81,7 @@ def _read_saved(rebuild: Rebuild, site: Site, saved: files.SavedPages) -> None:
         if not wanted:
             return
         stored = set()
-        for id, _, copy in saved.read(rebuild.counter(len(saved.members))):
+        for id, _, copy in saved.read(counter(rebuild.progress, len(saved.members))):
             if id in wanted and (row := ledger.row(wanted[id])):
                 answer = copy.answer if isinstance(copy, Miss) else site.read(copy, row)
                 if _is_as_listed(answer, row):
@@ -106,7 +107,7 @@ def reextract_pages(rebuild: Rebuild, site: Site) -> None:
     if not ids:
         raise NliError(f"{store.path} keeps no pages of {corpus}. Fetch it first.")
     rebuild.add_corpus()
-    advance, lost = rebuild.counter(len(ids)), 0
+    advance, lost = counter(rebuild.progress, len(ids)), 0
     with Ledger(store, corpus, "kept", keep_pages=False) as ledger:
         for id in ids:
             page = read_page(store, corpus, id)

@@ -16,6 +16,7 @@ from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, add_corpus
 from corpora.store.ledger import settle
 from corpora.store.listing import Listing
+from scrapers.counting import counter
 from scrapers.options import Shard
 
 if TYPE_CHECKING:
@@ -93,18 +94,6 @@ class Rebuild:
         """Of the manifest's rows only; the corpus may have more."""
         return self._listing.outcomes() if self._listing else Counter()
 
-    def counter(self, total: int) -> Callable[[], None]:
-        """A function to call for each of `total` steps done."""
-        done = 0
-        self.progress(done, total)
-
-        def advance() -> None:
-            nonlocal done
-            done += 1
-            self.progress(done, total)
-
-        return advance
-
     def ask(
         self, source: str, kind: "type[RowSpider]", *arguments: Any, pinned: bool | None = None
     ) -> bool:
@@ -118,7 +107,11 @@ class Rebuild:
         numbers = self.left(source, pinned)
         while numbers:
             job = Job(
-                self.store.path, self.corpus.name, source, numbers, self.counter(len(numbers))
+                self.store.path,
+                self.corpus.name,
+                source,
+                numbers,
+                counter(self.progress, len(numbers)),
             )
             spider = run_spider(kind, job, *arguments)
             if spider.stopped:

@@ -25,6 +25,7 @@ class Site:
             corpus and id.
         tidy: The address to ask for, given one from a manifest.
         writer: The pseudonym of the writer at an address, where the address shows it.
+        version: Of the extractor; raise it when the texts that it gives change.
         near: The capture time to ask an archive for, where the manifest has none.
     """
 
@@ -36,10 +37,16 @@ class Site:
     tidy: Callable[[str], str] = str
     writer: Callable[[str], str | None] = lambda address: None
     near: str = "29991231235959"
+    version: int = 1
+
+    @property
+    def extractor(self) -> str:
+        return f"{self.name} {self.version}"
 
     def read(self, page: Page, row: Row) -> Answer:
         try:
-            return Answer(Outcome.STORED, document=self.extract(page, row), page=page)
+            document = self.extract(page, row)
+            return Answer(Outcome.STORED, document=document, page=page, extractor=self.extractor)
         except Miss as miss:
             answer = miss.answer
         except (ValueError, LookupError, RecursionError):  # one odd page must not end a day's run

@@ -18,7 +18,7 @@ Answers = dict[str, list[str]]
 
 MARK_STORED = """
     UPDATE outcomes SET outcome = 'stored', reason = NULL, answers = '{}', l1 = ?, source = ?,
-        capture = ?, record = ?
+        capture = ?, record = ?, extractor = ?
     WHERE corpus = ? AND id = ?
 """
 
@@ -89,7 +89,7 @@ class Ledger:
                 if document:
                     documents.append(document)
                     origin = page or Page("", b"", self.source)
-                    pin = (origin.source, origin.capture, origin.record)
+                    pin = (origin.source, origin.capture, origin.record, answer.extractor)
                     store.db.execute(MARK_STORED, (document.l1, *pin, corpus, id))
                 elif not mark_unstored(
                     store, corpus, id, {self.source: [answer.outcome, answer.reason or ""]}

@@ -34,3 +34,8 @@ def tally_outcomes(store: Store, corpus: str) -> list[Tally]:
 def row_outcomes(store: Store, corpus: str) -> Iterator[RowOutcome]:
     query = f"SELECT {', '.join(RowOutcome._fields)} FROM outcomes WHERE corpus = ? ORDER BY number"
     return map(RowOutcome._make, store.db.execute(query, (corpus,)))
+
+
+def extractor_versions(store: Store, corpus: str) -> list[str]:
+    query = "SELECT DISTINCT extractor FROM outcomes WHERE corpus = ? AND outcome = 'stored'"
+    return sorted(name for (name,) in store.db.execute(query, (corpus,)) if name)

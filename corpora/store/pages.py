@@ -8,13 +8,14 @@ from corpora.outcome import Page
 from corpora.store.connection import Store
 
 LEVEL = 1
+PUT = "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 def put_pages(store: Store, corpus: str, pages: Iterable[tuple[str, str | None, Page]]) -> None:
     """Keep each (id, author, page), in place of any page kept for that id."""
     pack = ZstdCompressor(LEVEL).compress
     store.db.executemany(
-        "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        PUT,
         (
             (corpus, id, author, p.url, p.source, p.capture, p.record, p.content_type, pack(p.body))
             for id, author, p in pages
@@ -29,6 +30,11 @@ def read_page(store: Store, corpus: str, id: str) -> Page | None:
         (corpus, id),
     ).fetchone()
     return found and Page(found[0], decompress(found[1]), *found[2:])
+
+
+def copy_page(store: Store, other: Store, corpus: str, id: str) -> None:
+    found = other.db.execute("SELECT * FROM pages WHERE corpus = ? AND id = ?", (corpus, id))
+    store.db.executemany(PUT, found)
 
 
 def page_ids(store: Store, corpus: str) -> list[str]:

@@ -95,17 +95,20 @@ class FetchCommand(TyperCommand):
         return super().parse_args(ctx, filled)
 
 
-def _resume(context: typer.Context) -> typer.Exit:
-    """Without --retry, which would ask again for rows that have just been answered."""
+def resume(context: typer.Context, spent: str = "--retry", *added: str) -> typer.Exit:
+    """Print the command that goes on, and return the exit to raise.
+
+    It lacks the option `spent`: --retry would ask again for rows that have just been answered.
+    """
     typed = context.meta["typed"]
     words = [
         word
         for before, word in zip(["", *typed], typed, strict=False)
-        if "--retry" not in (before, word.partition("=")[0])
+        if spent not in (before, word.partition("=")[0])
     ]
     if db := context.find_root().params.get("db"):
         words = ["--db", db, *words]
-    say(f"To go on, run: {context.command_path} {shlex.join(words)}")
+    say(f"To go on, run: {context.command_path} {shlex.join([*words, *added])}")
     return typer.Exit(UNFINISHED)
 
 
@@ -116,7 +119,7 @@ def resumable(context: typer.Context) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         say("Interrupted. What was fetched is in the store.")
-        raise _resume(context) from None
+        raise resume(context) from None
 
 
 def finish(context: typer.Context, result: "Fetched", output: Output) -> None:
@@ -126,4 +129,4 @@ def finish(context: typer.Context, result: "Fetched", output: Output) -> None:
         say(f"Stopped early. {cause}")
     if result.left:
         say(f"{result.left:,} rows are failed or pending.")
-        raise _resume(context)
+        raise resume(context)

@@ -1,5 +1,6 @@
 """`fetch` and `discover`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,9 +17,10 @@ from nlitool.cli.fetch_options import (
     ShardOption,
     finish,
     resumable,
+    resume,
 )
 from nlitool.cli.options import Db, shared_options
-from nlitool.cli.output import Output, progress_bar
+from nlitool.cli.output import Output, progress_bar, say
 from scrapers.options import Sources
 
 app = typer.Typer()
@@ -64,6 +66,48 @@ def fetch_lang8(
             progress=progress,
         )
     finish(context, result, output)
+
+
+@discover.command("lang8", cls=FetchCommand)
+@shared_options
+def discover_lang8(
+    context: typer.Context,
+    path: Annotated[
+        Path, Option("--output", "-o", metavar="MANIFEST", help="Gzipped if it ends in .gz.")
+    ],
+    sources: Sources,
+    output: Output,
+    l1s: Annotated[str, Option(metavar="LIST", help="Only these L1s, or a set: toefl11.")] = "",
+    quota: Annotated[int | None, Option(min=1, help="At most so many entries for each L1.")] = None,
+    extend: Annotated[
+        Path | None, Option(metavar="MANIFEST", help="Add to this one, or go on from it.")
+    ] = None,
+    index_only: Annotated[
+        bool, Option("--index-only", help="Read no pages, and leave the L1s unknown.")
+    ] = False,
+) -> None:
+    """Find Lang-8 entries in the archive's index, and in what each writer's pages list."""
+    from nlitool.api import discovering
+
+    try:
+        with progress_bar("Writers") as progress:
+            result = discovering.discover_lang8(
+                path,
+                sources=sources,
+                l1s=l1s,
+                quota=quota,
+                extend=extend,
+                index_only=index_only,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        say("Interrupted.")
+    else:
+        output.show(result)
+        if not result.stopped:
+            return
+        say(f"Stopped early. {result.stopped}")
+    raise resume(context, "--extend", *(["--extend", str(path)] if path.exists() else []))
 
 
 fetch.add_typer(fetching_web.fetch)

@@ -1,3 +1,88 @@
+"""`status`, `manifest`, `verify` and `merge`."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from corpora.store.connection import Store
+from nlitool.cli.fetch_options import BUNDLED, FetchCommand
+from nlitool.cli.options import Db, shared_options
+from nlitool.cli.output import Output, progress_bar, say
 
 app = typer.Typer()
+
+CorpusArgument = Annotated[str, Argument(metavar="CORPUS", help="A corpus in the store.")]
+
+
+@app.command()
+@shared_options
+def status(
+    corpus: CorpusArgument,
+    output: Output,
+    rows: Annotated[bool, Option("--rows", help="List each row.")] = False,
+    only: Annotated[
+        str, Option(metavar="LIST", help="List the rows with these outcomes or reasons.")
+    ] = "",
+    db: Db = None,
+) -> None:
+    """Show what became of a corpus's rows, by reason and by L1."""
+    from nlitool.api.status import status
+
+    with Store(db) as store:
+        output.show(status(store, corpus, rows=rows, only=only))
+
+
+@app.command()
+def manifest(
+    corpus: CorpusArgument,
+    path: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="Gzipped if it ends in .gz.")
+    ],
+    all_rows: Annotated[bool, Option("--all", help="Also list rows that are not stored.")] = False,
+    db: Db = None,
+) -> None:
+    """Write a manifest from which others can rebuild a corpus."""
+    from nlitool.api.rebuilds import write_manifest
+
+    with Store(db) as store:
+        say(f"Wrote {write_manifest(store, corpus, path, all_rows=all_rows):,} rows to {path}.")
+
+
+@app.command(cls=FetchCommand)
+@shared_options
+def verify(
+    corpus: CorpusArgument,
+    output: Output,
+    manifest: Annotated[
+        str | None,
+        Option(metavar="[FILE]", help="Else those it was fetched from; alone, the bundled one."),
+    ] = None,
+    db: Db = None,
+) -> None:
+    """Compare a corpus's texts and L1s with a manifest."""
+    from corpora.manifest import bundled_manifest
+    from nlitool.api.rebuilds import verify
+
+    path = bundled_manifest("lang8") if manifest == BUNDLED else manifest
+    with Store(db) as store:
+        output.show(verify(store, corpus, path))
+
+
+@app.command()
+@shared_options
+def merge(
+    stores: Annotated[list[Path], Argument(metavar="STORE...", help="The stores to take from.")],
+    output: Output,
+    corpus: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this corpus; else all.")
+    ] = None,
+    db: Db = None,
+) -> None:
+    """Add other stores' documents, outcomes and kept pages to this one."""
+    from nlitool.api.rebuilds import merge
+
+    with Store(db, create=True) as store, progress_bar("Merging") as progress:
+        result = merge(store, stores, corpus or (), progress=progress)
+    output.show(result)

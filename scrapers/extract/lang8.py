@@ -15,7 +15,6 @@ from scrapers.extract.fragments import element, own_addresses
 from scrapers.site import NO_ENTRY, Site
 
 FAMILY = "lang8"
-VERSION = 1
 HOSTS = ("lang-8.com", "www.lang-8.com")
 ADDRESS = re.compile(
     r"(?:https?://)?(?:www\.)?lang-8\.com(?::80|:443)?/([\w-]{1,64})/journals/([0-9]{1,64})"

@@ -116,7 +116,7 @@ class Wayback(Source):
     ) -> AsyncGenerator[list[Capture], None]:
         """The captures of `url`, a page at a time; `query` holds more of the index's options.
 
-        pywb ignores `collapse`, so expect repeats.
+        A pywb neither filters nor collapses, so expect repeats and every status.
         """
         query = {"url": url, **query, "limit": str(INDEX_PAGE), "showResumeKey": "true"}
         keys: set[str] = set()
@@ -135,8 +135,9 @@ class Wayback(Source):
         self, spider: Spider, query: dict[str, str | list[str]]
     ) -> tuple[list[Capture], str | None]:
         for index in list(self._indexes):
-            pywb = not index.endswith("/cdx/search/cdx")
-            fields = query | {"output": "json"} if pywb else query
+            fields = query
+            if not index.endswith("/cdx/search/cdx"):  # pywb would take a filter's pattern as text
+                fields = query | {"output": "json", "filter": []}
             response = await spider.get(
                 f"{index}?{urlencode(fields, doseq=True)}", self._index_lane, None, MAX_INDEX_BYTES
             )

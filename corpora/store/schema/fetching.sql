@@ -10,6 +10,7 @@ CREATE TABLE outcomes (
     source TEXT,
     capture TEXT,
     record TEXT,
+    extractor TEXT,
     answers TEXT NOT NULL DEFAULT '{}',  -- until it is stored: {source: [outcome, reason]}
     listed_l1 TEXT,  -- from here on, what the manifest says
     listed_capture TEXT,

@@ -1,0 +1,46 @@
+"""All that a corpus holds or was asked to hold, for writing and checking manifests."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from corpora.manifest import Row
+from corpora.outcome import BAD_ADDRESS, REMOVED
+from corpora.store.connection import Store
+
+FETCHED = "outcomes o LEFT JOIN documents d USING (corpus, id) WHERE corpus = :corpus"
+IMPORTED = """documents d WHERE corpus = :corpus
+    AND NOT EXISTS (SELECT 1 FROM outcomes o WHERE o.corpus = d.corpus AND o.id = d.id)"""
+
+
+class Holding(NamedTuple):
+    id: str
+    address: str
+    outcome: str
+    reason: str | None
+    l1: str | None
+    listed_l1: str | None
+    listed_hash: str | None
+    text: str | None
+
+
+def read_holdings(store: Store, corpus: str) -> Iterator[Holding]:
+    query = f"""
+        SELECT id, address, outcome, reason, o.l1, listed_l1, listed_hash, text FROM {FETCHED}
+        UNION ALL SELECT id, coalesce(url, id), 'stored', NULL, l1, NULL, NULL, text FROM {IMPORTED}
+    """
+    return map(Holding._make, store.db.execute(query, {"corpus": corpus}))
+
+
+def manifest_rows(store: Store, corpus: str, unstored: bool) -> Iterator[Row]:
+    """The stored rows, pinned, by address; with `unstored`, also the rest as they were listed."""
+    query = f"""
+        SELECT address, o.l1, capture, text_hash, iif(capture IS NULL, NULL, source), record
+            FROM {FETCHED} AND outcome = 'stored'
+        UNION ALL SELECT coalesce(url, id), l1, NULL, text_hash, NULL, NULL FROM {IMPORTED}
+        UNION ALL SELECT address, l1, listed_capture, listed_hash, listed_source, listed_record
+            FROM outcomes WHERE :unstored AND corpus = :corpus AND outcome != 'stored'
+            AND coalesce(reason, '') NOT IN ('{BAD_ADDRESS}', '{REMOVED}')
+        ORDER BY 1
+    """
+    found = store.db.execute(query, {"corpus": corpus, "unstored": unstored})
+    return (Row(*cells) for cells in found)

@@ -1,0 +1,91 @@
+"""Making a Lang-8 manifest from an archive's index and from what the pages list."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from corpora.errors import NliError, UsageError
+from corpora.manifest import Row, check_writable, read_manifest, write_manifest
+from corpora.outcome import Page
+from corpora.progress import Progress, silent
+from corpora.selection import Selection
+from nlitool.report.table import Table
+from scrapers.counting import counter
+from scrapers.extract.lang8 import LANG8
+from scrapers.options import Sources
+from scrapers.sources.files import SavedPages
+from scrapers.writers import Writers
+
+
+@dataclass
+class Discovered:
+    """The rows written for each L1. `stopped` is why the search ended early, if it did."""
+
+    l1s: dict[str, int]
+    stopped: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"rows": sum(self.l1s.values()), "l1s": self.l1s, "stopped": self.stopped}
+
+    def tables(self) -> list[Table]:
+        rows = [*self.l1s.items(), ("all", sum(self.l1s.values()))]
+        return [Table("Entries found", ["L1", "Rows"], rows)]
+
+
+def discover_lang8(
+    path: str | os.PathLike[str],
+    *,
+    sources: Sources | None = None,
+    l1s: str | Sequence[str] = (),
+    quota: int | None = None,
+    extend: str | os.PathLike[str] | None = None,
+    index_only: bool = False,
+    progress: Progress = silent,
+) -> Discovered:
+    """Write a manifest of Lang-8 entries to `path`, also after Ctrl-C or a failing archive.
+
+    One page of each writer is read, for their L1 and their other entries.
+
+    Args:
+        sources: The archive whose index is searched, saved pages, or both.
+        l1s: Only writers of these L1s.
+        quota: At most this many entries for each L1, spread over its writers.
+        extend: A manifest to add to. Writers whose L1 it gives need no request.
+        index_only: Read no page from the archive, so that L1s stay unknown until the fetch.
+    """
+    sources, selection = sources or Sources(), Selection(l1s=l1s)
+    if not {"files", "wayback"}.issuperset(sources.order):
+        raise UsageError("Lang-8 entries are found --via wayback or files.")
+    if index_only and (quota or selection.wanted_l1s):
+        raise UsageError("The index knows no L1s. Leave out --index-only, or --quota and --l1s.")
+    check_writable(path)
+    writers, stopped = Writers(selection, quota), None
+    for row in read_manifest(extend) if extend else ():
+        writers.add(row)
+    with SavedPages(LANG8, sources.files) as saved:
+        for id, url, page in saved.read(counter(progress, len(saved.members))):
+            if isinstance(page, Page):
+                row = Row(url, id=id)
+                writers.learn(row, LANG8.read(page, row))
+    if "wayback" in sources.order and not writers.are_enough():
+        from scrapers.runner import run_spider
+        from scrapers.spiders.lang8 import Lang8Discovery
+
+        try:
+            advance = counter(progress, None)
+            stopped = run_spider(Lang8Discovery, writers, sources, not index_only, advance).stopped
+        except KeyboardInterrupt:
+            _write(path, writers)
+            raise
+    if not (found := _write(path, writers)):
+        raise NliError(stopped or "No entry was found, so no manifest was written.")
+    return Discovered(found, stopped)
+
+
+def _write(path: str | os.PathLike[str], writers: Writers) -> dict[str, int]:
+    rows = sorted(writers.rows(), key=lambda row: row.address)
+    if rows:
+        write_manifest(path, rows, {"corpus": LANG8.name, "extractor": LANG8.extractor})
+    return dict(sorted(Counter(row.l1 or "unknown" for row in rows).items()))

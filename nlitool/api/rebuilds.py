@@ -1,0 +1,164 @@
+"""Publishing a rebuild as a manifest, checking one against a manifest, and joining stores."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from corpora import manifest as manifests
+from corpora.errors import UsageError
+from corpora.progress import Progress, silent
+from corpora.store.connection import Store
+from corpora.store.corpus import find_corpora
+from corpora.store.holdings import manifest_rows, read_holdings
+from corpora.store.merge import count_documents, merge_corpus
+from corpora.store.outcomes import Tally, extractor_versions
+from corpora.verification import EXTRA, VERDICTS, Checked, check_against, check_as_fetched
+from nlitool.report.outcomes import Breakdown
+from nlitool.report.table import Table
+from scrapers.addresses import url_key
+from scrapers.counting import counter
+from scrapers.extract.lang8 import entry_id
+
+SHOWN = 20
+MERGE_COUNTS = ("added", "same", "different", "removed")
+
+
+def write_manifest(
+    store: Store, corpus: str, path: str | os.PathLike[str], *, all_rows: bool = False
+) -> int:
+    """Write a corpus's addresses, L1s, captures and text hashes, and count the rows.
+
+    Args:
+        path: Gzipped if it ends in .gz.
+        all_rows: Also list the rows that were asked for but not stored.
+    """
+    find_corpora(store, [corpus])
+    about = {"corpus": corpus, "extractor": ", ".join(extractor_versions(store, corpus)) or "none"}
+    return manifests.write_manifest(path, manifest_rows(store, corpus, all_rows), about)
+
+
+@dataclass
+class Verification:
+    """How a corpus compares with a manifest.
+
+    Attributes:
+        breakdown: Rows that are identical, changed, missing, or unchecked for want of a hash.
+        extra: How many documents the manifest does not list.
+        changed: The addresses whose text differs.
+        l1_differences: Rows whose page states another L1 than the manifest.
+    """
+
+    corpus: str
+    breakdown: Breakdown
+    extra: int
+    changed: list[str]
+    l1_differences: list[Checked]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self.breakdown.totals
+
+    def to_json(self) -> dict[str, Any]:
+        differences = [
+            {"address": row.address, "manifest": row.listed_l1, "page": row.l1}
+            for row in self.l1_differences
+        ]
+        return {
+            "corpus": self.corpus,
+            **self.counts,
+            "extra": self.extra,
+            **self.breakdown.to_json(),
+            "changed_rows": self.changed,
+            "l1_differences": differences,
+        }
+
+    def tables(self) -> list[Table]:
+        tables = self.breakdown.tables(f"{self.corpus} against its manifest")
+        if self.counts["unchecked"]:
+            tables[0].notes.append("Unchecked rows are stored, but have no hash in the manifest.")
+        if self.extra:
+            tables[0].notes.append(f"{self.extra:,} documents are not in the manifest.")
+        changed = [(address,) for address in self.changed]
+        relabelled = [(row.address, row.listed_l1, row.l1) for row in self.l1_differences]
+        for title, columns, rows in (
+            ("Changed texts", ["Address"], changed),
+            ("Other L1 than the manifest's", ["Address", "Manifest", "Page"], relabelled),
+        ):
+            if rows:
+                more = [f"--json lists all {len(rows):,}."] if len(rows) > SHOWN else []
+                tables.append(Table(title, columns, rows[:SHOWN], more))
+        return tables
+
+
+def verify(
+    store: Store, corpus: str, manifest: str | os.PathLike[str] | None = None
+) -> Verification:
+    """Hash each stored text and compare it with `manifest`; else with those it was fetched from."""
+    find_corpora(store, [corpus])
+    holdings = read_holdings(store, corpus)
+    if manifest is None:
+        checks = check_as_fetched(holdings)
+    else:
+        rows = manifests.read_manifest(manifest)
+        checks = check_against(holdings, rows, lambda url: entry_id(url) or url_key(url))
+    counts: Counter[tuple[str, str | None, str | None]] = Counter()
+    changed, relabelled, extra = [], [], 0
+    for check in checks:
+        if check.verdict == EXTRA:
+            extra += 1
+            continue
+        counts[check.verdict, check.reason, check.l1] += 1
+        if check.verdict == "changed":
+            changed.append(check.address)
+        if check.l1_differs:
+            relabelled.append(check)
+    breakdown = Breakdown(VERDICTS, [Tally(*kind, rows) for kind, rows in counts.items()])
+    return Verification(corpus, breakdown, extra, changed, relabelled)
+
+
+@dataclass
+class Merged:
+    """For each corpus, how many of the other stores' documents were added, and why not."""
+
+    corpora: dict[str, Counter[str]]
+
+    def to_json(self) -> dict[str, Any]:
+        counts = {n: {kind: c[kind] for kind in MERGE_COUNTS} for n, c in self.corpora.items()}
+        return {"corpora": counts}
+
+    def tables(self) -> list[Table]:
+        rows = [(name, *counts.values()) for name, counts in self.to_json()["corpora"].items()]
+        differ = any(counts["different"] for counts in self.corpora.values())
+        notes = ["Where a text is different, this store's own stays."] if differ else []
+        return [Table("Merged documents", ["Corpus", *MERGE_COUNTS], rows, notes)]
+
+
+def merge(
+    store: Store,
+    others: Iterable[str | os.PathLike[str]],
+    corpora: Sequence[str] = (),
+    *,
+    progress: Progress = silent,
+) -> Merged:
+    """Add the documents, outcomes and kept pages of other stores: all of them, or none.
+
+    Nothing in this store is overwritten, and nothing that was removed from it comes back.
+
+    Args:
+        corpora: Only these; else all.
+    """
+    merged: dict[str, Counter[str]] = {}
+    with store.transaction():
+        for path in [others] if isinstance(others, str | os.PathLike) else others:
+            with Store(path) as other:
+                if other.path.samefile(store.path):
+                    raise UsageError(
+                        f"{path} is this store itself. Name the one to fill with --db."
+                    )
+                for corpus in find_corpora(other, corpora):
+                    advance = counter(progress, count_documents(other, corpus.name))
+                    counts = merge_corpus(store, other, corpus, advance)
+                    merged.setdefault(corpus.name, Counter()).update(counts)
+    return Merged(merged)

@@ -1,0 +1,90 @@
+"""The Lang-8 writers found so far, their entries, and a fair share of those for each L1."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from corpora.document import Flag
+from corpora.l1 import find_l1
+from corpora.manifest import Row
+from corpora.outcome import Answer
+from corpora.selection import Selection
+from scrapers.extract.lang8 import entry_id, entry_url, listed_entries, user_id
+
+# A search for a quota goes on until it could be filled with this many entries from each writer.
+ENTRIES_PER_WRITER = 10
+
+
+@dataclass(slots=True)
+class Writer:
+    """`seen` says whether one of their pages has been read, or their L1 is known otherwise."""
+
+    l1: str | None = None
+    seen: bool = False
+    learns_english: bool = True
+    entries: dict[str, Row] = field(default_factory=dict)
+
+
+class Writers:
+    def __init__(self, selection: Selection, quota: int | None) -> None:
+        self.selection, self.quota = selection, quota
+        self.by_user: defaultdict[str, Writer] = defaultdict(Writer)
+        self._supply: Counter[str | None] = Counter()
+
+    def add(self, row: Row) -> Writer | None:
+        """Note an entry and return its writer; None if the address is no entry's."""
+        user, id = user_id(row.address), entry_id(row.address)
+        if not user or not id:
+            return None
+        writer, row.id = self.by_user[user], id
+        known = writer.entries.get(id)
+        if known is None or (not known.hash and (row.hash or (row.capture and not known.capture))):
+            writer.entries[id] = row
+            if known is None and writer.seen and len(writer.entries) <= ENTRIES_PER_WRITER:
+                self._supply[self._group(writer)] += 1
+        if row.l1 and not writer.seen:
+            writer.l1, writer.seen = row.l1, True
+            self._supply[self._group(writer)] += min(len(writer.entries), ENTRIES_PER_WRITER)
+        return writer
+
+    def learn(self, row: Row, answer: Answer) -> None:
+        """From a page that was read: its writer's L1, and the other entries that it lists."""
+        document, page = answer.document, answer.page
+        if not document or not page or not (writer := self.add(row)):
+            return
+        if Flag.NOT_ENGLISH in document.flags and document.metadata.get("language") != "English":
+            writer.learns_english = writer.seen and writer.learns_english
+            writer.seen = True
+            return
+        if not writer.learns_english:
+            writer.learns_english, writer.seen = True, False
+        source = page.source if page.capture else None
+        self.add(Row(row.address, document.l1, page.capture, document.text_hash, source))
+        writer.seen = True
+        for id in listed_entries(page.body):
+            self.add(Row(entry_url(user_id(row.address) or "", id)))
+
+    def _group(self, writer: Writer) -> str | None:
+        """The L1 whose quota a writer's entries count against; None if they are not wanted."""
+        l1 = find_l1(writer.l1)
+        if not l1 or not writer.learns_english or not self.selection.takes(l1):
+            return None
+        return self.selection.relabel(l1).name
+
+    def are_enough(self) -> bool:
+        wanted, quota = self.selection.wanted_l1s, self.quota
+        return bool(wanted and quota and all(self._supply[l1.name] >= quota for l1 in wanted))
+
+    def rows(self) -> Iterator[Row]:
+        """A quota takes each writer's first entry before anyone's second."""
+        groups: defaultdict[str | None, list[tuple[int, str, Row]]] = defaultdict(list)
+        choosy = self.quota or self.selection.wanted_l1s
+        for user, writer in self.by_user.items():
+            group = self._group(writer)
+            if group or (writer.learns_english and not choosy):
+                surest = sorted(writer.entries.values(), key=lambda r: (not r.hash, not r.capture))
+                for place, row in enumerate(surest):
+                    row.l1 = row.l1 or writer.l1
+                    groups[group].append((place, user, row))
+        for group_rows in groups.values():
+            yield from (row for *_, row in sorted(group_rows, key=lambda r: r[:2])[: self.quota])
