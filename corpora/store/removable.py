@@ -37,7 +37,7 @@ def of_writers(store: Store, writers: Sequence[str], corpus: str | None) -> Remo
     scope = _scope(store, corpus)
     known = {author for (author,) in store.db.execute(KNOWN_WRITERS)}
     unfinished = store.db.execute(UNFINISHED, (corpus,)).fetchone()
-    authors = []
+    authors: list[str] = []
     for writer in writers:
         possible = {pseudonym(each.family, writer): each.name for each in scope}
         found = [author for author in possible if author in known]

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 
 from corpora.document import Document, namesake
@@ -64,9 +64,8 @@ class Arranged:
 
     def __init__(self, selected: Selected, arrangement: Arrangement) -> None:
         self._selected = selected
-        outlines, seed = selected.outlines(), arrangement.seed
-        if arrangement.splits:
-            outlines = _split(selected, outlines, arrangement.splits, seed)
+        splits, seed = arrangement.splits, arrangement.seed
+        outlines = _split(selected, splits, seed) if splits else selected.outlines()
         self._groups = _join(outlines, arrangement.join or 0, seed)
         if arrangement.cap or arrangement.balance:
             self._groups = _thin(self._groups, arrangement)
@@ -82,23 +81,22 @@ class Arranged:
             yield document
 
 
-def _split(
-    selected: Selected, outlines: list[Outline], shares: Mapping[str, float], seed: int
-) -> list[Outline]:
+def _split(selected: Selected, shares: Mapping[str, float], seed: int) -> list[Outline]:
+    from corpora.overlap import links, sketch
+
+    ties = [link[:2] for link in links(sketch(document.text for document in selected))]
+    outlines = selected.outlines()
     if unknown := sum(outline.author is None for outline in outlines):
         log.warning(f"{unknown:,} texts have no known writer, so a writer may be in two splits.")
     if replaced := sum(outline.split is not None for outline in outlines):
         log.warning(f"The new splits replace the corpus's own on {replaced:,} texts.")
     names, l1s = list(shares), [outline.l1 for outline in outlines]
-    parts = writer_folds(l1s, _inseparable(selected, outlines), list(shares.values()), seed)
+    parts = writer_folds(l1s, _inseparable(outlines, ties), list(shares.values()), seed)
     return [o._replace(split=names[part]) for o, part in zip(outlines, parts, strict=True)]
 
 
-def _inseparable(selected: Selected, outlines: list[Outline]) -> Sequence[int]:
+def _inseparable(outlines: list[Outline], ties: list[tuple[int, int]]) -> list[int]:
     """A number for each text, shared by those that a writer or an overlap ties together."""
-    from corpora.overlap import links, sketch
-
-    ties = [link[:2] for link in links(sketch(document.text for document in selected))]
     firsts: dict[str, int] = {}
     leaders = [
         firsts.setdefault(namesake(outline.author), index) if outline.author else index

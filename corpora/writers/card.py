@@ -56,7 +56,7 @@ class DataCard:
 
     def markdown(self) -> str:
         header, rows = self.grid()
-        table = [list(map(_plain, row)) for row in (header, *rows)]
+        table = [list(map(_plain, row)) for row in [list(header), *rows]]
         table.insert(1, ["---"] * len(header))
         lines = [
             "# Texts labelled with their writers' first language\n",

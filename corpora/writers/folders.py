@@ -10,9 +10,10 @@ from typing import Any
 
 from corpora.document import Document
 from corpora.errors import NliError
+from corpora.spreadsheet import guard_row
 from corpora.writers.card import CARD_FILE, Shipment
 from corpora.writers.names import FileNames, safe_name
-from corpora.writers.rows import COLUMNS, flat_row, guarded
+from corpora.writers.rows import COLUMNS, flat_row
 
 TASK_CODES = {"zho": "CHI", "fra": "FRE", "deu": "GER"}
 TASK_SPLITS = {
@@ -55,7 +56,7 @@ class _Tree:
             self._indexes[folder, name] = csv.writer(file, lineterminator="\n")
             if header:
                 self._indexes[folder, name].writerow(header)
-        self._indexes[folder, name].writerow(guarded(cells))
+        self._indexes[folder, name].writerow(guard_row(cells))
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from corpora.errors import NliError, UsageError, suggestion
+from corpora.files.member import as_member
 from corpora.files.output import replacing
 from corpora.writers.card import Shipment
 from corpora.writers.folders import write_l1_folders, write_task_2013, write_task_2017
@@ -28,7 +29,6 @@ FOLDER_FORMATS: dict[str, Callable[[Shipment, Path], None]] = {
 FORMATS = [*FILE_FORMATS, *FOLDER_FORMATS]
 ALIASES = {"ndjson": "jsonl", "tab": "tsv", "pq": "parquet", "hf": "huggingface"}
 GZIP_LEVEL = 4
-SQLITE_HEADS = (b"SQLite format 3\0", b"\x37\x7f\x06")  # a database, and its write-ahead log
 
 
 def choose_format(format: str | None, path: Path | None) -> str:
@@ -46,17 +46,22 @@ def choose_format(format: str | None, path: Path | None) -> str:
     return name
 
 
-def check_target(path: Path, format: str) -> None:
+def check_target(path: Path, format: str, store: Path) -> None:
     """Refuse, before any work, to write over what no export should replace."""
     if format in FOLDER_FORMATS:
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise NliError(f"{path} is not a new or empty folder. Name another with -o.")
     elif path.is_dir():
         raise NliError(f"{path} is a folder, and the format {format} is a file. Name one with -o.")
-    elif path.is_file():
-        with path.open("rb") as file:
-            if file.read(16).startswith(SQLITE_HEADS) or path.name.endswith(("-wal", "-shm")):
-                raise NliError(f"{path} belongs to a database. Name another file with -o.")
+    elif path.is_file() and _is_database(path, store):
+        raise NliError(f"{path} belongs to a database. Name another file with -o.")
+
+
+def _is_database(path: Path, store: Path) -> bool:
+    # Closing a handle on one of the store's own files would drop this process's locks on it.
+    if path.samefile(store) or path.name.endswith(("-wal", "-shm")):
+        return True
+    return as_member(path).head().startswith(b"SQLite format 3\0")
 
 
 def write_path(shipment: Shipment, format: str, path: Path) -> None:

@@ -10,7 +10,7 @@ from typing import IO, Any
 import orjson
 
 from corpora.document import Document
-from corpora.spreadsheet import guard_cell
+from corpora.spreadsheet import guard_row
 
 PLAIN_COLUMNS = (
     *("corpus", "id", "l1", "l1_code", "l1_label", "l1_basis", "author"),
@@ -41,15 +41,11 @@ def write_jsonl(documents: Iterable[Document], file: IO[bytes]) -> None:
         file.write(line)
 
 
-def guarded(row: Iterable[Any]) -> list[Any]:
-    return [guard_cell(cell) if isinstance(cell, str) else cell for cell in row]
-
-
 def write_delimited(documents: Iterable[Document], file: IO[bytes], delimiter: str) -> None:
     text = io.TextIOWrapper(file, "utf-8", newline="")
     try:
         writer = csv.writer(text, delimiter=delimiter)
         writer.writerow(COLUMNS)
-        writer.writerows(map(guarded, map(flat_row, documents)))
+        writer.writerows(map(guard_row, map(flat_row, documents)))
     finally:
         text.detach()  # the file is the caller's to close

@@ -74,7 +74,7 @@ def export(
     path = target if isinstance(target, Path) else None
     format = choose_format(format, path)
     if path:
-        check_target(path, format)
+        check_target(path, format, store.path)
     with snapshot(store):
         selected = documents(store, corpora, selection)
         shipment = Shipment(selected, arrangement, f"nlitool {__version__}", progress)
