@@ -33,7 +33,7 @@ class Removed:
 
     def tables(self) -> list[Table]:
         notes = [f"No text by {writer} will be stored again." for writer in self.writers]
-        title = f"Removed {self.documents:,} documents"
+        title = f"Documents removed: {self.documents:,}"
         return [Table(title, ["Corpus", "Documents"], list(self.corpora.items()), notes)]
 
 
@@ -82,15 +82,15 @@ def _summary(removal: Removal) -> Removed:
 
 def _remove(store: Store, what: str, find: Callable[[], Removal], ask: Ask | None) -> Removed:
     if ask:
-        places = (f"{n:,} documents of {name}" for name, n in _summary(find()).corpora.items())
-        ask(f"Remove {what} for good ({', '.join(places) or 'no stored documents'})?")
+        places = (f"{n:,} of {name}" for name, n in _summary(find()).corpora.items())
+        ask(f"Remove {what} for good (documents: {', '.join(places) or 'none stored'})?")
     with store.transaction():
         removal = find()  # again, since a fetch may have gone on during the question
         copies = equal_texts(store, removal.documents) if removal.corpus is None else []
         carry_out(store, removal)
     if copies:
         shown = ", ".join(f"{corpus} {id}" for corpus, id in copies[:COPIES_SHOWN])
-        log.warning(f"{len(copies):,} other documents have a removed text, and stay: {shown}.")
+        log.warning(f"Other documents have a removed text, and stay ({len(copies):,}): {shown}.")
     if not scrub(store):
         log.warning(
             f"Removed text may linger in unused parts of {store.path}, which is in use or short of "

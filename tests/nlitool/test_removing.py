@@ -29,7 +29,7 @@ def test_it_asks_first(cli, monkeypatch):
     import_rows(cli, essays({"ja": 2}))
     for answer in ("n\n", ""):
         monkeypatch.setattr("sys.stdin", io.StringIO(answer))
-        assert "2 documents of essays" in cli("remove", "essays", status=1).err
+        assert "documents: 2 of essays" in cli("remove", "essays", status=1).err
     assert len(ids(cli)) == 2
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
     cli("remove", "essays")
@@ -47,6 +47,8 @@ def test_a_removed_writer_is_not_fetched_again(cli):
         cli(*fetch, "--corpus", corpus)
         assert ids(cli, corpus)[0] == "1003"
     assert not {"1001", "1002"} & {*column("SELECT id FROM pages")}
+    cli("manifest", "lang8", "-o", "public.tsv")
+    assert "/100/" not in Path("public.tsv").read_text()
     cli("remove", "again", "--yes")
     for table in ("pages", "outcomes", "documents"):
         assert column(f"SELECT DISTINCT corpus FROM {table}") == ["lang8"]
@@ -91,7 +93,7 @@ def test_a_doubtful_request_removes_nothing(cli, arguments, status, message):
 def test_a_copy_is_named_and_stops_being_a_duplicate(cli):
     (row,) = essays({"ja": 1})
     import_rows(cli, [row, row | {"id": "z"}])
-    assert "stay: essays z" in cli("remove", "--document", "ja000", "--yes").err
+    assert "stay (1): essays z" in cli("remove", "--document", "ja000", "--yes").err
     assert [row["id"] for row in cli("export").lines] == ["z"]
 
 
