@@ -40,7 +40,7 @@ class Source:
             async with aclosing(self.copies(spider, url, row)) as copies:
                 async for copy in copies:
                     answer = copy.answer if isinstance(copy, Miss) else self.site.read(copy, row)
-                    if answer.document:
+                    if answer.document or answer.reason == "out_of_range":  # true of every copy
                         return answer
                     misses.append(answer)
         except Miss as miss:
