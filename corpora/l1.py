@@ -40,6 +40,7 @@ ALIASES = {
     "ben": ["Bangla"],
     "cmn": ["Putonghua", "Chinese Mandarin"],
     "fas": ["Farsi"],
+    "jpn": ["JP", "JAP"],
     "nan": ["Taiwanese", "Hokkien"],
     "nld": ["Flemish"],
     "por": ["Brazilian Portuguese", "Portuguese Brazil", "Portuguese Portugal"],
@@ -48,6 +49,8 @@ ALIASES = {
     "tsn": ["Setswana"],
     "yue": ["Chinese Cantonese", "zh HK", "zh yue"],
     "zho": [
+        "CN",
+        "CHN",
         "Traditional Chinese",
         "Simplified Chinese",
         "Chinese Traditional",

@@ -38,7 +38,7 @@ def read_xml(member: Member) -> Element:
 def _pieces(element: Element, without: Container[str]) -> Iterator[str]:
     yield element.text or ""
     for child in element:
-        if child.tag not in without:
+        if isinstance(child.tag, str) and child.tag not in without:
             yield from _pieces(child, without)
         yield child.tail or ""
 

@@ -28,8 +28,8 @@ def _parse(text: str, place: str, first_line: int) -> Any:
         raise NliError(f"{place}, line {first_line}: nested too deeply. Flatten it.") from error
 
 
-def read_json_lines(member: Member) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(read_lines(member, newline=None), 1):
+def read_json_lines(member: Member, newline: str = "") -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(read_lines(member, newline), 1):
         if not line.isspace():
             yield number, _parse(line, member.place, number)
 

@@ -18,7 +18,7 @@ USUAL_NAMES = {
     "l1": "l1 native_language first_language mother_tongue native_lang l1_name l1_code l1_language "
     "mother_language native llanguage language lang label labels class",
     "id": "id doc_id document_id text_id essay_id answer_id writing_id post_id entry_id file_id "
-    "filename file_name file",
+    "filename file_name file path file_path",
     "author": "author author_id writer writer_id user_id learner_id student_id speaker_id anon_id "
     "participant_id test_taker_id user username user_name learner student speaker participant",
     "prompt": "prompt prompt_id essay_prompt topic task",
@@ -31,7 +31,7 @@ USUAL_NAMES = {
     "flags": "flags",
     "metadata": "metadata",
 }
-PLAIN_FIELDS = ("prompt", "proficiency", "split", "date", "url", "l1_label", "l1_basis")
+PLAIN_FIELDS = ("prompt", "proficiency", "split", "date", "url", "l1_basis")
 DERIVED = {"l1_code", "tokens", "text_hash", "column_1", "unnamed_0"}
 NO_VALUE = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "-", "?"}
 ROWS_SURVEYED = 200
@@ -44,12 +44,14 @@ def _squeezed(name: str) -> str:
 class Columns:
     """The fields of one table, by the names that the user gave or else by the usual ones."""
 
-    def __init__(self, member: Member, given: Mapping[str, str]) -> None:
+    def __init__(
+        self, member: Member, given: Mapping[str, str], names: Mapping[str, str] = USUAL_NAMES
+    ) -> None:
         for name in given.keys() - USUAL_NAMES.keys():
             raise UsageError(f"{name!r} is no field of a document.{suggestion(name, USUAL_NAMES)}")
-        self.place = member.place
+        self.place, self._names = member.place, names
         self.given = {field: column_key(name) for field, name in given.items()}
-        usual = {name for names in USUAL_NAMES.values() for name in names.split()}
+        usual = {name for spellings in names.values() for name in spellings.split()}
         rows = read_rows(member, {*usual, *map(_squeezed, usual), *self.given.values()})
         top = list(islice(rows, ROWS_SURVEYED))
         self._rows = chain(top, rows)
@@ -61,9 +63,11 @@ class Columns:
         free = {_squeezed(key): key for key in self.keys if key not in self.given.values()}
         found = {
             field: [free[name] for name in _squeezed(names).split() if name in free]
-            for field, names in USUAL_NAMES.items()
+            for field, names in self._names.items()
         }
         self.of = {field: keys[0] for field, keys in found.items() if keys} | self.given
+        if "l1" not in self.of and "l1_label" in self.of:
+            self.of["l1"] = self.of.pop("l1_label")
         self._plain = [(field, self.of[field]) for field in PLAIN_FIELDS if field in self.of]
         # A second column that names the writer would undo the pseudonym.
         used = {*self.of.values(), *found["author"], *DERIVED}
@@ -93,8 +97,10 @@ class Columns:
         return cells.get(self.of.get(field, ""), "")
 
     def described(self, cells: Mapping[str, str]) -> dict[str, Any]:
-        """What a row says besides its id, text and label, as `Reading.document` takes it."""
-        known: dict[str, Any] = {}
+        """What a row says besides its id and text, as `Reading.document` takes it."""
+        known: dict[str, Any] = {"label": self.get(cells, "l1")}
+        if "l1_label" in self.of and (label := self.get(cells, "l1_label")):
+            known |= {"label": label, "l1": known["label"].strip()}
         for field, key in self._plain:
             if (value := cells.get(key, "").strip()) not in NO_VALUE:
                 known[field] = value

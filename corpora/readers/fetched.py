@@ -1,7 +1,8 @@
 """Cards of the corpora that are fetched or made, not imported."""
 
 from corpora.document import Basis
-from corpora.readers.card import Card
+from corpora.readers import naist
+from corpora.readers.card import Card, Download
 
 BROOKE_HIRST_2013 = (
     "Brooke and Hirst (2013). Using Other Learner Corpora in the 2013 NLI Shared Task. BEA 8. "
@@ -51,3 +52,27 @@ CARDS = [
 ]
 
 FETCHED = {card.name: card for card in CARDS}
+
+URL_LISTS = [
+    Card(
+        name="lang8-urls",
+        title="Brooke and Hirst's list of Lang-8 entries",
+        contents="The addresses of the entries in their Lang-8 corpus, for `fetch lang8`.",
+        licence="Addresses only. The entries' writers keep their copyright.",
+        citation=BROOKE_HIRST_2013,
+        access="nlitool get lang8-urls",
+        download=Download("http://www.cs.toronto.edu/~jbrooke/Lang8.zip", "Lang8.zip"),
+    ),
+    Card(
+        name="naist-urls",
+        title="NAIST's list of Lang-8 entries",
+        contents="The addresses of 334,379 entries in all languages, for `fetch lang8`.",
+        licence=naist.CARD.licence,
+        citation=naist.CARD.citation,
+        access="nlitool get naist-urls. Its address is not confirmed: if it fails, give --url the "
+        "link at https://sites.google.com/site/naistlang8corpora/",
+        download=Download(
+            "http://cl.naist.jp/nldata/lang-8/lang-8-url-201012.txt", "lang-8-url-201012.txt"
+        ),
+    ),
+]

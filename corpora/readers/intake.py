@@ -134,7 +134,8 @@ class Intake:
         if self.on_conflict == OnConflict.STOP:
             raise NliError(
                 f"Corpus {new.corpus!r} already has a document {new.id!r}, and the one in "
-                f"{self.reading.path} differs in its {differing.removesuffix('_hash')}. Nothing was "
-                "imported. Name another --corpus, or add --on-conflict replace or keep-both."
+                f"{self.reading.path} differs in its {differing.removesuffix('_hash')}. "
+                "Nothing was imported. Name another --corpus, or add --on-conflict replace or "
+                "keep-both."
             )
         return self.on_conflict == OnConflict.REPLACE

@@ -12,10 +12,20 @@ from corpora.document import Document, pseudonym
 from corpora.errors import NliError
 from corpora.files.kinds import refuse_other_kinds
 from corpora.files.member import Member
-from corpora.l1 import require_l1
+from corpora.l1 import find_l1, require_l1
 from corpora.readers.card import Card
 
 _pseudonym = lru_cache(maxsize=2**16)(pseudonym)
+
+SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "development", "val", "valid", "validation", "eval"), "dev"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+
+
+def split_named(name: str) -> str | None:
+    return SPLITS.get(name.lower())
 
 
 @dataclass(frozen=True)
@@ -66,6 +76,11 @@ class Reading:
             return found
         raise self.wrong_layout()
 
+    def given_or(self, pattern: str) -> list[Member]:
+        """The one file that the user named, whatever it is called; else as `files`."""
+        named = len(self.members) == 1 and not self.path.is_dir()
+        return self.members if named else self.files(pattern)
+
     def wrong_layout(self) -> NliError:
         if len(self.members) == 1:
             refuse_other_kinds(self.members[0].head(), self.members[0].place, "the corpus")
@@ -80,15 +95,29 @@ class Reading:
             self.skipped[reason] += count
 
     def document(
-        self, id: str, text: str, label: str | None, writer: str | None = None, **known: Any
+        self,
+        id: str,
+        text: str,
+        label: str | None,
+        writer: str | None = None,
+        l1: str | None = None,
+        **known: Any,
     ) -> Document:
-        """A document of this corpus. `writer` is the source's name for one; `known` are fields."""
+        """A document of this corpus, with any of its other fields in `known`.
+
+        `writer` is the source's name for one. `l1` is what a label that is no language's name
+        stands for, or "" if for none.
+        """
         known["l1_basis"] = self.options.basis or known.get("l1_basis") or self.card.basis.value
         author = _pseudonym(self.family, writer) if writer else None
-        label = self.options.l1 or (label or "").strip() or None
+        if self.options.l1:
+            label, l1 = self.options.l1, None
+        label = label.strip() or None if label else None
         document = Document.create(self.corpus, id, text, label, author=author, **known)
-        if label and self._mapped and (l1 := self._mapped.get(label.casefold())):
-            document.l1, document.l1_code = l1
+        if l1 is not None or self._mapped:
+            meant = (label or "") if l1 is None else l1
+            mapped = self._mapped.get((label or "").casefold(), self._mapped.get(meant.casefold()))
+            document.l1, document.l1_code = mapped or find_l1(meant) or (None, None)
         return document
 
     @cached_property

@@ -14,10 +14,31 @@ from corpora.readers.reading import Reading
 
 READERS = {
     "table": "table",
+    "folder": "folder",
+    "toefl11": "toefl11",
+    "icle": "icle",
     "fce": "fce",
     "fce-bea": "fce_bea",
+    "icci": "icci",
+    "icnale": "icnale",
+    "balc": "balc",
+    "tuetel": "tuetel",
+    "naist": "naist",
+    "pelic": "pelic",
+    "write-improve": "write_improve",
+    "efcamdat": "efcamdat",
+    "cefr-asag": "cefr_asag",
+    "bawe": "bawe",
     "spinn3r": "spinn3r",
     "tweets": "tweets",
+}
+
+OTHER_NAMES = {
+    **dict.fromkeys(("csv", "tsv", "json", "jsonl", "xlsx", "parquet", "hf"), "table"),
+    **dict.fromkeys(("toefl", "nli2013", "nli2017"), "toefl11"),
+    **dict.fromkeys(("tütel", "tütel-nli", "tuetel-nli", "tutel"), "tuetel"),
+    **dict.fromkeys(("write-and-improve", "writeandimprove"), "write-improve"),
+    **dict.fromkeys(("naist-lang8", "naist-lang-8", "lang8-naist"), "naist"),
 }
 
 GENERAL = {"table", "folder"}
@@ -40,8 +61,14 @@ class Reader(Protocol):
     def read(self, reading: Reading) -> Iterator[Document]: ...
 
 
+def spelled(name: str) -> str:
+    """A typed name as the table spells it."""
+    key = re.sub(r"[\W_]+", "-", name.lower())
+    return OTHER_NAMES.get(key, key)
+
+
 def find_reader(name: str) -> Reader:
-    key = name.lower().replace("_", "-")
+    key = spelled(name)
     if key not in READERS:
         raise UsageError(
             f"{name!r} is no format that nlitool imports.{suggestion(key, READERS)} "

@@ -65,13 +65,5 @@ def read_table(reading: Reading, member: Member, columns: Columns) -> Iterator[D
                 f"{member.place}, line {cut_short}: too few cells. Put double quotes round a text "
                 "that spans lines."
             )
-        known = columns.described(cells)
-        source_label = known.pop("l1_label", None)
-        document = reading.document(
-            columns.get(cells, "id").strip() or f"{name}/{position}",
-            columns.get(cells, "text"),
-            columns.get(cells, "l1") or source_label,
-            **known,
-        )
-        document.l1_label = source_label or document.l1_label
-        yield document
+        id = columns.get(cells, "id").strip() or f"{name}/{position}"
+        yield reading.document(id, columns.get(cells, "text"), **columns.described(cells))

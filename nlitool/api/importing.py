@@ -9,6 +9,7 @@ from typing import Any
 
 from corpora.errors import NliError
 from corpora.files.archives import open_members
+from corpora.l1 import require_l1
 from corpora.progress import Progress, silent
 from corpora.readers.intake import Intake, OnConflict
 from corpora.readers.reading import Reading, ReadOptions
@@ -85,6 +86,8 @@ def import_corpus(
             another text, L1 or writer.
     """
     options, path, asked = options or ReadOptions(), Path(path), find_reader(format)
+    if options.l1:
+        require_l1(options.l1)
     with open_members(path, options.password) as members, store.transaction():
         reader = reader_for(asked, members)
         name = asked.CARD.name if corpus is None else corpus

@@ -9,8 +9,8 @@ from typer import Argument, Option
 from corpora.document import Basis
 from corpora.selection import parse_pairs
 from corpora.store.connection import Store
-from nlitool.cli.options import Db, shared_options
-from nlitool.cli.output import Output, progress_bar
+from nlitool.cli.options import Db, Yes, shared_options
+from nlitool.cli.output import Output, confirm, progress_bar, say
 
 app = typer.Typer()
 
@@ -95,3 +95,41 @@ def import_(
             progress=progress,
         )
     output.show(imported)
+
+
+@app.command()
+@shared_options
+def catalog(
+    output: Output,
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="One corpus; else all.")] = None,
+) -> None:
+    """Show what each known corpus holds, its licence and how to get it."""
+    from nlitool.api import catalog as api
+
+    output.show(api.catalog(name))
+
+
+@app.command()
+@shared_options
+def get(
+    name: Annotated[str, Argument(metavar="NAME", help="A name from `nlitool catalog`.")],
+    output: Output,
+    corpus: CorpusName = None,
+    to: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Where to keep the file; else in your cache.")
+    ] = None,
+    url: Annotated[
+        str | None, Option("--url", metavar="URL", help="Another address for the file.")
+    ] = None,
+    yes: Yes = False,
+    db: Db = None,
+) -> None:
+    """Download an openly offered corpus and import it, or download a list of Lang-8 URLs."""
+    from nlitool.api.catalog import downloadable, get_corpus
+
+    card = downloadable(name)
+    say(f"{card.title}: {card.contents}\nLicence: {card.licence}\nCite: {card.citation}")
+    confirm("Accept the licence and download it?", yes)
+    with Store(db, create=True) as store, progress_bar("Downloading") as progress:
+        got = get_corpus(store, name, corpus=corpus, folder=to, url=url, progress=progress)
+    output.show(got)

@@ -1,0 +1,56 @@
+"""The British Academic Written English corpus."""
+
+from collections.abc import Iterator
+
+from corpora.document import Document
+from corpora.errors import NliError
+from corpora.files.markup import Element, read_xml, text_of
+from corpora.readers.card import Card, Download
+from corpora.readers.reading import Reading
+
+CARD = Card(
+    name="bawe",
+    title="British Academic Written English",
+    contents="2,761 university assignments, 1,953 of them by native writers of English.",
+    licence="Catalogued as CC BY-NC-SA 3.0, but its files say research only, no redistribution.",
+    citation="Nesi, Gardner, Thompson and Wickens (2008). British Academic Written English "
+    "Corpus. Oxford Text Archive. http://hdl.handle.net/20.500.12024/2539",
+    access="nlitool get bawe",
+    layout="TEI files such as 0001a.xml.",
+    family="bawe",
+    published=(2761,),
+    download=Download(
+        "https://ota.bodleian.ox.ac.uk/repository/xmlui/bitstream/handle/20.500.12024/2539/"
+        "2539.zip?sequence=3&isAllowed=y",
+        "bawe-2539.zip",
+    ),
+)
+
+NOT_THE_WRITERS_PROSE = {"quote", "formula", "table", "figure", "note"}
+PARAGRAPH_END = "\u2029"
+
+
+def read(reading: Reading) -> Iterator[Document]:
+    found = reading.files(r"\d{4}[a-z]+\.xml")
+    # The release has each assignment in several folders and encodings.
+    copies = {m.stem: m for m in sorted(found, key=lambda m: "utf-8" in m.name.lower())}
+    reading.skip("copies", len(found) - len(copies))
+    for id, member in copies.items():
+        root = read_xml(member)
+        if (body := root.find(".//body")) is None:
+            raise NliError(f"{member.place} has no <body>. Unpack the release again.")
+        about = {p.get("n"): text_of(p).strip() for p in root.iterfind("teiHeader//p[@n]")}
+        yield reading.document(
+            id,
+            _prose(body),
+            about.get("first language"),
+            about.get("student ID") or id[:4],
+            prompt=about.get("discipline"),
+        )
+
+
+def _prose(body: Element) -> str:
+    for element in body.iter("s", "p", "head", "item"):
+        element.tail = (" " if element.tag == "s" else PARAGRAPH_END) + (element.tail or "")
+    paragraphs = text_of(body, NOT_THE_WRITERS_PROSE).split(PARAGRAPH_END)
+    return "\n".join(" ".join(words) for words in map(str.split, paragraphs) if words)

@@ -1,0 +1,45 @@
+"""The International Corpus of Learner English, versions 2 and 3."""
+
+import re
+from collections.abc import Iterator
+
+from corpora.document import Basis, Document
+from corpora.files.text import read_text
+from corpora.readers.card import Card
+from corpora.readers.metadata import read_metadata
+from corpora.readers.reading import Reading
+
+CARD = Card(
+    name="icle",
+    title="International Corpus of Learner English",
+    contents="University essays: 16 L1s in version 2, and 25 in version 3. Topics vary by L1.",
+    licence="Paid UCLouvain licence; no redistribution.",
+    citation="Granger, Dupont, Meunier, Naets and Paquot (2020). The International Corpus of "
+    "Learner English, Version 3. Presses universitaires de Louvain.",
+    access="License it at https://corpora.uclouvain.be/catalog/corpus/icle-v3",
+    layout="texts such as BGSU1003.txt, with metadata.csv where there is one.",
+    family="icle",
+    published=(6085, 9529),
+)
+
+SUBCORPORA = {
+    **{"BG": "bul", "BR": "por", "CN": "zho", "CZ": "ces", "DB": "nld", "DN": "nld"},
+    **{"FI": "fin", "FR": "fra", "GE": "deu", "IT": "ita", "JP": "jpn", "NO": "nor"},
+    **{"PO": "pol", "RU": "rus", "SP": "spa", "SW": "swe", "TR": "tur", "TS": "tsn"},
+}
+
+# The header names the subcorpus, and so gives the label away.
+MARKUP = re.compile(r"<\s*ICLE[^<>\n]*>|\A\s*<?ICLE-\S+| ?<[*R]>", re.IGNORECASE)
+
+
+def read(reading: Reading) -> Iterator[Document]:
+    texts = reading.files(r"[a-z]{3,6}\d{3,6}\.txt")
+    rows = read_metadata(reading, texts)
+    for member in texts:
+        known = rows.get(member.name, {}) | {"id": member.stem}
+        if not known.get("label"):
+            prefix = member.stem[:2].upper()
+            known |= {"label": prefix, "l1": SUBCORPORA.get(prefix, "")}
+            known["l1_basis"] = Basis.REGION.value
+        known.setdefault("prompt", known.get("metadata", {}).get("title"))
+        yield reading.document(text=MARKUP.sub("", read_text(member)), **known)
