@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,7 +28,7 @@ def parse(model: str, depth: Depth, texts: list[str]) -> list[Annotation]:
     cut = [list(pieces(text)) for text in texts]
     docs = _docs(nlp, [piece for text in cut for piece in text], model, depth)
     with threadpool_limits(1, "blas"):
-        return [_annotation(nlp, islice(docs, len(text))) for text in cut]
+        return [_annotation(nlp, text, islice(docs, len(text))) for text in cut]
 
 
 def pieces(text: str) -> Iterator[str]:
@@ -59,12 +59,9 @@ def _docs(nlp: "Language", texts: list[str], model: str, depth: Depth) -> Iterat
         yield doc
 
 
-def _annotation(nlp: "Language", docs: Iterator["Doc"]) -> Annotation:
-    tables, offset = [], 0
-    for doc in docs:
-        tables.append(_table(doc, offset))
-        offset += len(doc) and doc[-1].idx + len(doc[-1].text_with_ws)
-    table = np.hstack(tables)
+def _annotation(nlp: "Language", texts: list[str], docs: Iterator["Doc"]) -> Annotation:
+    offsets = accumulate(map(len, texts), initial=0)
+    table = np.hstack([_table(doc, offset) for doc, offset in zip(docs, offsets, strict=False)])
     named = table[: len(STRING_COLUMNS)]
     hashes, numbers = np.unique(named, return_inverse=True)
     named[:] = numbers.reshape(named.shape)

@@ -48,7 +48,8 @@ def _load(model: str, depth: Depth) -> "Language":
     for _, component in nlp.pipeline:
         if hasattr(network := getattr(component, "model", None), "walk"):
             for layer in network.walk():
-                layer.ops = ops
+                if type(layer.ops) is NumpyOps:
+                    layer.ops = ops
     return nlp
 
 

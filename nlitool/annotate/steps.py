@@ -1,7 +1,8 @@
-"""Passing texts through a pipeline, with a faster stand-in for its attribute ruler.
+"""Passing texts through a pipeline, with faster stand-ins for its two rule-based steps.
 
-The ruler tries each of its rules at each token, which takes longer than the parser. Here a rule is
-tried on all tokens at once. Rules beyond the plain kinds are left to spaCy.
+The attribute ruler tries each rule at each token, which takes longer than the parser. Here a rule
+is tried on all tokens at once, and rules beyond the plain kinds are left to spaCy. The lemmatizer
+is asked once for each form. Both give what spaCy gives.
 """
 
 import re
@@ -11,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.lang.en.lemmatizer import EnglishLemmatizer
 from spacy.language import Language
 from spacy.pipeline import AttributeRuler
 from spacy.strings import StringStore
@@ -31,12 +33,27 @@ def run_steps(nlp: Language, texts: list[str], characters: int) -> Iterator[Doc]
         for name, step in nlp.pipeline:
             if isinstance(step, AttributeRuler) and _is_plain(step):
                 _apply_rules(step, docs)
+            elif type(step) is EnglishLemmatizer and not step.overwrite:
+                _lemmatize(step, docs)
             elif hasattr(step, "pipe"):
                 size = PARSER_BATCH if name == "parser" else NETWORK_BATCH
                 docs = list(step.pipe(docs, batch_size=size))
             else:
                 docs = [step(doc) for doc in docs]
         yield from docs
+
+
+def _lemmatize(lemmatizer: EnglishLemmatizer, docs: list[Doc]) -> None:
+    lemmas: dict[tuple[int, ...], int] = {}
+    for doc in filter(len, docs):
+        column = []
+        for place, (lemma, *form) in enumerate(
+            doc.to_array(["LEMMA", "ORTH", "POS", "MORPH"]).tolist()
+        ):
+            if not (lemma := lemma or lemmas.get(key := tuple(form))):
+                lemma = lemmas[key] = doc.vocab.strings.add(lemmatizer.lemmatize(doc[place])[0])
+            column.append(lemma)
+        doc.from_array(["LEMMA"], np.array(column, np.uint64))
 
 
 def _is_plain(ruler: AttributeRuler) -> bool:

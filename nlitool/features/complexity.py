@@ -1,4 +1,4 @@
-"""Text complexity in the manner of Vajjala and Meurers (2012): lexical, morphological, syntactic."""
+"""Text complexity after Vajjala and Meurers (2012): lexical, morphological, syntactic."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ from nlitool.features.function_words import FUNCTION_WORDS
 from nlitool.features.ratios import category
 from nlitool.features.suffixes import INFLECTIONS, split_word
 from nlitool.features.syntactic_units import SYNTACTIC_RATIOS, count_units
-from nlitool.features.tree import Tree
+from nlitool.features.tree import Tree, collector_paused
 from nlitool.features.treebank import trees_of
 
 Quotient = tuple[str, float, float]
@@ -25,6 +25,7 @@ SILENT_E = re.compile(r"(?<=[^aeiouyl])e$|(?<=[aeiouy]l)e$|(?<=[^aeiouytd])ed$")
 MTLD_THRESHOLD = 0.72
 
 
+@collector_paused()
 def complexity(batch: Batch, trees: Path | None = None) -> Findings:
     """A measure whose denominator is zero is absent."""
     return Named(

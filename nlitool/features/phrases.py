@@ -1,5 +1,6 @@
 """Penn Treebank phrases for nouns, prepositions and modifiers, derived from dependencies."""
 
+from abc import ABC, abstractmethod
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ ENDING = frozenset({"case", "nummod", "punct"})
 
 
 @dataclass
-class Phrases:
+class Phrases(ABC):
     """Each list has an entry for each token."""
 
     leaves: list[Tree]
@@ -32,9 +33,9 @@ class Phrases:
     heads: list[int]
     dependents: list[list[int]]
 
+    @abstractmethod
     def clause(self, head: int, left: list[int], right: list[int]) -> Tree | None:
         """The head's clause, if it has one."""
-        raise NotImplementedError
 
     def phrase(self, head: int) -> Tree:
         own, relation = self.dependents[head], self.relations[head]

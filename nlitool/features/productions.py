@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nlitool.features.batch import Batch
 from nlitool.features.findings import Findings, Named
-from nlitool.features.tree import Tree
+from nlitool.features.tree import Tree, collector_paused
 from nlitool.features.treebank import trees_of
 
 MOST_BESIDE_WILD_CARD = 6
@@ -31,6 +31,7 @@ def wildcard_productions(batch: Batch, trees: Path | None = None) -> Findings:
     return count_at_nodes(batch, trees, at)
 
 
+@collector_paused()
 def count_at_nodes(batch: Batch, trees: Path | None, at: Callable[[Tree], Iterable[str]]) -> Named:
     return Named(
         [

@@ -35,7 +35,7 @@ def dependent_variants(batch: Batch) -> Findings:
 
 
 def dependent_categories(batch: Batch) -> Findings:
-    """A category's share in each of a verb's distinct combinations, summed, over the verb's uses."""
+    """A category's share in each of a verb's distinct combinations, summed, over its uses."""
     return _shares(
         batch, lambda frames: ((name, 1 / len(frame)) for frame in frames for name in frame)
     )

@@ -11,9 +11,9 @@ from nlitool.features.findings import Findings
 from nlitool.features.tuples import Tuples
 
 INFLECTIONS = "s es ed ing"
-DERIVATIONS = """ability able ably al ality alize ally ance ancy ant ate ately ation ative ator ement
-    ence ency ent ently er ful fully fulness ibility ible ibly ic ical ically icity ingly edly ion
-    ional ism ity ive ively iveness ivity ization ize izer ly ment ness ous ously ousness"""
+DERIVATIONS = """ability able ably al ality alize ally ance ancy ant ate ately ation ative ator
+    edly ement ence ency ent ently er ful fully fulness ibility ible ibly ic ical ically icity ingly
+    ion ional ism ity ive ively iveness ivity ization ize izer ly ment ness ous ously ousness"""
 SUFFIXES = frozenset(
     [
         *INFLECTIONS.split(),

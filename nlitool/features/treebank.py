@@ -10,7 +10,7 @@ from corpora.errors import NliError
 from nlitool.features.batch import Batch
 from nlitool.features.clauses import derived_trees
 from nlitool.features.resources import read_resource
-from nlitool.features.tree import ROOT, Tree, read_brackets
+from nlitool.features.tree import ROOT, Tree, fault, read_brackets
 
 NOT_COMPARED = re.compile(r"-[LR][RSC]B-|[\W_]")
 OPENING = 64
@@ -37,7 +37,10 @@ class Treebank:
         self._places: list[slice] = []
         self._starts, sentences = [0], []
         for tree, place in read_brackets(text, path):
-            sentences.append(letters(" ".join(leaf.word for leaf in tree.leaves())))
+            words = [node.word for node in tree.leaves()]
+            if not (all(words) and tree.children):
+                raise fault(path, text, place.start, "this is no tree with a tag for each word")
+            sentences.append(letters(" ".join(words)))
             self._starts.append(self._starts[-1] + len(sentences[-1]))
             self._places.append(place)
         if not any(sentences):

@@ -1,0 +1,111 @@
+import hashlib
+import json
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from corpora.errors import NliError
+from nlitool.annotate import download, model
+from nlitool.annotate.model import get_model, parser_version
+
+NAME = "en_tiny"
+RELEASE = f"{NAME}-3.8.0"
+
+
+def write_package(folder, weights):
+    inner = folder / NAME / RELEASE
+    (inner / "tagger").mkdir(parents=True)
+    (inner.parent / "__init__.py").write_text("raise SystemExit('imported')")
+    (inner / "config.cfg").write_text("[nlp]")
+    (inner / "meta.json").write_text('{"lang": "en", "name": "tiny", "version": "3.8.0"}')
+    (inner / "tagger" / "model").write_text(weights)
+    return inner
+
+
+def sha256(path):
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def weights(folder):
+    return (folder / "tagger" / "model").read_text()
+
+
+@pytest.fixture(autouse=True)
+def requested(tmp_path, monkeypatch):
+    """Serves a release and a conda channel on loopback, and lists the paths asked for."""
+    paths = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            paths.append(self.path)
+
+    write_package(tmp_path / "wheel", "released")
+    wheel = Path(shutil.make_archive(f"served/{RELEASE}/wheel", "zip", "wheel"))
+    wheel = wheel.rename(wheel.with_name(f"{RELEASE}-py3-none-any.whl"))
+    write_package(tmp_path / "conda" / "site-packages", "forged")
+    package = Path(shutil.make_archive(f"served/noarch/spacy-model-{RELEASE}-0", "bztar", "conda"))
+    record = {"name": f"spacy-model-{NAME}", "version": "3.8.0", "build": "0", "build_number": 0}
+    record |= {"subdir": "noarch", "depends": [], "sha256": sha256(package)}
+    index = {"packages": {package.name: record}}
+    package.with_name("repodata.json").write_text(json.dumps(index))
+
+    handler = partial(Handler, directory=tmp_path / "served")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setattr(download, "RELEASES", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(download, "CHANNEL", download.RELEASES)
+        monkeypatch.setattr(download, "WHEEL_SHA256", {RELEASE: sha256(wheel)})
+        monkeypatch.setattr(model, "user_cache_path", lambda name: tmp_path / "cache")
+        yield paths
+        server.shutdown()
+
+
+def test_the_release_is_got_once_however_many_ask_at_once(requested):
+    with ThreadPoolExecutor(4) as threads:
+        [folder] = set(threads.map(get_model, [NAME] * 4))
+    assert weights(folder) == "released"
+    assert len(requested) == 1
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_text("a login page")])
+def test_conda_stands_in_for_a_missing_or_changed_release(tmp_path, spoil):
+    spoil(*tmp_path.glob("served/*/*.whl"))
+    assert weights(get_model(NAME)) == "forged"
+
+
+def test_wrong_checksums_leave_nothing_behind(tmp_path):
+    download.WHEEL_SHA256[RELEASE] = "0" * 64
+    shutil.make_archive(f"served/noarch/spacy-model-{RELEASE}-0", "bztar", "wheel")
+    with pytest.raises(NliError, match=r"release: .*wrong checksum; conda-forge: .*wrong checksum"):
+        get_model(NAME)
+    assert not [path for path in tmp_path.glob("cache/spacy/*") if path.is_dir()]
+
+
+def test_an_unknown_model_is_refused():
+    with pytest.raises(NliError, match="it has no spacy-model-en_other"):
+        get_model("en_other")
+    with pytest.raises(NliError, match="neither a folder nor"):
+        get_model("../no/such")
+    with pytest.raises(NliError, match="holds no spaCy model"):
+        get_model("served")
+
+
+def test_an_installed_package_or_a_folder_is_used_as_it_is(tmp_path, monkeypatch, requested):
+    folder = write_package(tmp_path / "site", "installed").resolve()
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    assert get_model(NAME) == get_model(str(folder)) == get_model(str(folder.parent)) == folder
+    assert not requested
+
+
+def test_the_version_follows_the_weights_and_not_the_place(tmp_path):
+    first, copy, retrained = (
+        parser_version(str(write_package(tmp_path / place, content)))
+        for place, content in [("a", "1"), ("b", "1"), ("c", "2")]
+    )
+    assert first.startswith(RELEASE)
+    assert first == copy != retrained
