@@ -159,10 +159,11 @@ def write_manifest(
         zipped = temporary.suffix.lower() == ".gz"
         with gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if zipped else raw as file:
             file.writelines(_line([f"# {note}"]) for note in notes)
-            file.write(_line([kind, *list(SPELLINGS)[1:]]))
+            extras = list(first[0].extra) if first else []
+            file.write(_line([kind, *list(SPELLINGS)[1:], *extras]))
             for row in chain(first, rows):
                 cells = [row.address, row.l1, row.capture, row.hash, row.source, row.record]
-                file.write(_line(cells))
+                file.write(_line([*cells, *map(row.extra.get, extras)]))
                 count += 1
     return count
 
