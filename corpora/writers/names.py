@@ -2,6 +2,8 @@
 
 import re
 
+from corpora.readers.folder import ABOUT_THE_CORPUS
+
 LONGEST = 100
 RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)($|\.)", re.IGNORECASE)
 
@@ -11,16 +13,18 @@ def safe_name(wanted: str) -> str:
     name = re.sub(
         r"^[. +-]|[^\w .+-]|[. ]$", "_", wanted.encode()[:LONGEST].decode(errors="ignore")
     )
-    return "_" + name if not name or RESERVED_ON_WINDOWS.match(name) else name
+    reserved = RESERVED_ON_WINDOWS.match(name) or ABOUT_THE_CORPUS.match(name)
+    return "_" + name if reserved or not name else name
 
 
 class FileNames:
-    """Hands out safe names that differ even where a file system ignores letter case."""
+    """Hands out safe names that differ even to a reader that ignores letter case or leading zeros."""
 
     def __init__(self) -> None:
         self._uses: dict[str, int] = {}
 
     def stem(self, id: str) -> str:
         name = safe_name(id.removesuffix(".txt"))
-        uses = self._uses[name.casefold()] = self._uses.get(name.casefold(), 0) + 1
+        key = name.casefold().lstrip("0")
+        uses = self._uses[key] = self._uses.get(key, 0) + 1
         return name if uses == 1 else f"{name}~{uses}"  # no safe name holds a tilde
