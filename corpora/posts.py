@@ -99,12 +99,16 @@ def post_text(post: Post) -> str:
     return MENTION.sub("@user", LINK.sub("URL", QUOTED.sub("", post.text)))
 
 
-def post_fields(post: Post) -> dict[str, Any]:
-    """What a document keeps of a post, besides its id, text, label and writer."""
+def post_fields(post: Post, region_map: str | None) -> dict[str, Any]:
+    """What a document keeps of a post, besides its id, text, label and writer.
+
+    `region_map` is the map that gave its label, if one did.
+    """
+    located = {"region": post.region} | ({"region_map": region_map} if region_map else {})
     return {
         "l1_basis": Basis.REGION.value,
         "date": post.date,
         "url": f"https://x.com/i/status/{post.id}",
         "flags": () if post.language in MAYBE_ENGLISH else (Flag.NOT_ENGLISH.value,),
-        "metadata": {"region": post.region} if post.region else {},
+        "metadata": located if post.region else {},
     }

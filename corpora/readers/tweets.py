@@ -12,7 +12,7 @@ from corpora.files.text import read_lines, read_text
 from corpora.posts import post_fields, post_text, read_posts, reason_to_leave_out
 from corpora.readers.fetched import FETCHED
 from corpora.readers.reading import Reading
-from corpora.regions import region_l1
+from corpora.regions import DEFAULT_MAP, region_l1
 
 CARD = replace(
     FETCHED["tweets"],
@@ -38,7 +38,7 @@ def read(reading: Reading) -> Iterator[Document]:
                 else:
                     seen.add(post.id)
                     label = region_l1(post.region)
-                    fields = post_fields(post)
+                    fields = post_fields(post, None if reading.options.l1 else DEFAULT_MAP)
                     yield reading.document(post.id, post_text(post), label, post.writer, **fields)
 
 

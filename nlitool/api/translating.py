@@ -52,7 +52,7 @@ class Translation:
     def tables(self) -> list[Table]:
         ends = [end for end in ENDS if end == "translated" or self.total(end)]
         l1s = sorted({l1 for l1, _ in self.counts})
-        rows = [[l1, *(self.counts[l1, end] for end in ends)] for l1 in l1s]
+        rows = [(l1, *(self.counts[l1, end] for end in ends)) for l1 in l1s]
         notes = [f"{end}: {ENDS[end]}" for end in ends if ENDS[end]]
         return [Table(f"{self.source} into {self.corpus}", ["L1", *ends], rows, notes)]
 

@@ -28,7 +28,7 @@ def test_hindi_and_telugu_are_taken_and_kept_from_classifiers(cli, monkeypatch, 
         "Hindi": f"{HINDI}\ncafé दो तीन\nचार",
         "Telugu": TELUGU,
     }
-    assert {(row["date"], *row["flags"]) for row in rows} == {("2008-08-04", "not_english")}
+    assert {(row["date"], row["flags"]) for row in rows} == {("2008-08-04", "not_english")}
     assert len({row["author"] for row in rows}) == 2
 
 

@@ -80,7 +80,7 @@ def test_every_saved_shape_is_read(cli, name, content):
     assert {row["l1_basis"] for row in rows} == {"region"}
     assert len({row["author"] for row in rows}) == 2
     first = next(row for row in rows if row["id"] == "266367358078169081")
-    assert (first["date"], first["metadata"]) == ("2012-11-08", {"region": "07"})
+    assert (first["date"], first["metadata"]["region"]) == ("2012-11-08", "07")
     assert b"asha_k" not in Path("nli.db").read_bytes()
 
 

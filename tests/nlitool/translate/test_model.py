@@ -63,10 +63,10 @@ def test_a_published_model_translates(cli):
         pytest.skip(
             f"needs `hf download {SMALL_MODEL} --include '*.json' --include '*.safetensors'`"
         )
-    Path("own.csv").write_text("l1,text\nGerman,Das Haus ist sehr alt. Ich habe einen Hund.\n")
+    Path("own.csv").write_text("l1,text\nGerman,Das Haus ist sehr alt. Ich habe ein Auto.\n")
     cli("import", "table", "own.csv")
     prefix = "translate {language} to English:"
     cli("translate", "table", "--model", Path(weights).parent, "--prefix", prefix)
     (row,) = cli("export", "table-en").lines
     assert "house" in row["text"]
-    assert "dog" in row["text"]
+    assert "car" in row["text"]
