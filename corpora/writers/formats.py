@@ -46,11 +46,15 @@ def choose_format(format: str | None, path: Path | None) -> str:
     return name
 
 
+def require_new_folder(path: Path, option: str) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise NliError(f"{path} is not a new or empty folder. Name another with {option}.")
+
+
 def check_target(path: Path, format: str, store: Path) -> None:
     """Refuse, before any work, to write over what no export should replace."""
     if format in FOLDER_FORMATS:
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise NliError(f"{path} is not a new or empty folder. Name another with -o.")
+        require_new_folder(path, "-o")
     elif path.is_dir():
         raise NliError(f"{path} is a folder, and the format {format} is a file. Name one with -o.")
     elif path.is_file() and _is_database(path, store):

@@ -18,7 +18,7 @@ def safe_name(wanted: str) -> str:
 
 
 class FileNames:
-    """Hands out safe names that differ even to a reader that ignores letter case or leading zeros."""
+    """Hands out safe names that differ by more than letter case or leading zeros."""
 
     def __init__(self) -> None:
         self._uses: dict[str, int] = {}

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,7 +13,24 @@ from corpora.errors import NliError
 from corpora.writers.card import CARD_FILE, Shipment
 from corpora.writers.rows import COLUMNS, flat_row
 
-GROUP_CHARACTERS = 2**22
+GROUP_CHARACTERS = 2**21
+
+
+def _column(values: Sequence[Any], kind: Any) -> Any:
+    """What `pyarrow.array` makes, without its import of pandas, which is slow and large."""
+    import numpy as np
+    import pyarrow as pa
+
+    if kind == pa.int64():
+        parts = [None, pa.py_buffer(np.array(values, np.int64))]
+    elif values.count(None) == len(values):
+        return pa.nulls(len(values), kind)
+    else:
+        cells = [value.encode() if value else b"" for value in values]
+        present = np.packbits([value is not None for value in values], bitorder="little")
+        offsets = np.fromiter(accumulate(map(len, cells), initial=0), np.int32)
+        parts = list(map(pa.py_buffer, (present, offsets, b"".join(cells))))
+    return pa.Array.from_buffers(kind, len(values), parts)
 
 
 class _Writer:
@@ -21,7 +40,7 @@ class _Writer:
         import pyarrow
         from pyarrow.parquet import ParquetWriter
 
-        self._batch = pyarrow.record_batch
+        self._batch = pyarrow.RecordBatch.from_arrays
         self._schema = pyarrow.schema((c, "int64" if c == "tokens" else "string") for c in COLUMNS)
         # A stored Arrow schema would hide metadata that is added after the rows.
         self.file = ParquetWriter(target, self._schema, store_schema=False)
@@ -36,7 +55,8 @@ class _Writer:
 
     def _flush(self) -> None:
         if self._rows:
-            self.file.write_batch(self._batch(list(zip(*self._rows, strict=True)), self._schema))
+            columns = map(_column, zip(*self._rows, strict=True), self._schema.types)
+            self.file.write_batch(self._batch(list(columns), schema=self._schema))
         self._rows, self._characters = [], 0
 
     def close(self) -> None:
