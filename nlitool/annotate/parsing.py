@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 PIECE_CHARACTERS = 100_000
 # The tokenizer's time grows with the square of the length of a run without white space.
 LONG_RUN = re.compile(r"(?<!\S)\S{500}(?=\S)")
+READ = ["ORTH", "TAG", "POS", "LEMMA", "DEP", "HEAD", "IDX", "IS_SPACE"]
 LAYERS = {Depth.TOKENS: [], Depth.TAGS: ["TAG"], Depth.PARSE: ["TAG", "POS", "DEP", "LEMMA"]}
 
 
@@ -70,8 +71,7 @@ def _annotation(nlp: "Language", texts: list[str], docs: Iterator["Doc"]) -> Ann
 
 
 def _table(doc: "Doc", offset: int) -> NDArray[np.int64]:
-    wanted = ["ORTH", "TAG", "POS", "LEMMA", "DEP", "HEAD", "IDX", "IS_SPACE"]
-    word, *labels, distance, start, space = doc.to_array(wanted).view(np.int64).T
+    word, *labels, distance, start, space = doc.to_array([*READ]).view(np.int64).T
     place = np.arange(len(doc))
     head = place + distance
     head_word = word[head]

@@ -36,7 +36,7 @@ def _load(model: str, depth: Depth) -> "Language":
     folder = get_model(model)
     with _torch_hidden_unless("transformer" in (folder / "config.cfg").read_text("utf-8")):
         import spacy
-        from thinc.api import NumpyOps
+        from thinc.api import Model, NumpyOps
 
     try:
         left_out = LEFT_OUT.get(depth) or spacy.util.load_meta(folder / "meta.json")["components"]
@@ -46,7 +46,7 @@ def _load(model: str, depth: Depth) -> "Language":
     # NumPy's BLAS multiplies these matrices much faster than the BLIS that spaCy comes with.
     ops = NumpyOps(use_blis=False)
     for _, component in nlp.pipeline:
-        if hasattr(network := getattr(component, "model", None), "walk"):
+        if isinstance(network := getattr(component, "model", None), Model):
             for layer in network.walk():
                 if type(layer.ops) is NumpyOps:
                     layer.ops = ops

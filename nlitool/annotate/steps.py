@@ -8,7 +8,7 @@ is asked once for each form. Both give what spaCy gives.
 import re
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +53,7 @@ def _lemmatize(lemmatizer: EnglishLemmatizer, docs: list[Doc]) -> None:
             if not (lemma := lemma or lemmas.get(key := tuple(form))):
                 lemma = lemmas[key] = doc.vocab.strings.add(lemmatizer.lemmatize(doc[place])[0])
             column.append(lemma)
-        doc.from_array(["LEMMA"], np.array(column, np.uint64))
+        doc.from_array(["LEMMA"], cast("Any", np.array(column, np.uint64)))
 
 
 def _is_plain(ruler: AttributeRuler) -> bool:
@@ -72,7 +72,7 @@ def _is_plain_test(test: dict[str, Any]) -> bool:
 
 
 def _apply_rules(ruler: AttributeRuler, docs: list[Doc]) -> None:
-    table = np.vstack([doc.to_array(READ + WRITTEN) for doc in docs])
+    table: NDArray[np.uint64] = np.vstack([doc.to_array([*READ, *WRITTEN]) for doc in docs])
     read = {
         name: np.unique(table[:, column], return_inverse=True) for column, name in enumerate(READ)
     }
@@ -93,7 +93,7 @@ def _apply_rules(ruler: AttributeRuler, docs: list[Doc]) -> None:
                 written[targets, WRITTEN.index(ruler.vocab.strings[attribute])] = value
     for doc, rows in zip(docs, np.split(written, ends[:-1]), strict=True):
         if len(doc):
-            doc.from_array(WRITTEN, rows)
+            doc.from_array([*WRITTEN], cast("Any", rows))
 
 
 def _passing(values: NDArray[np.uint64], test: Any, strings: StringStore) -> NDArray[np.bool_]:

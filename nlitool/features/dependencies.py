@@ -1,5 +1,7 @@
 """Dependencies: single ones, chains of two, and heads with all their dependents."""
 
+from operator import methodcaller
+
 import numpy as np
 
 from nlitool.features.batch import Batch, Tokens
@@ -71,7 +73,7 @@ def function_dependencies(batch: Batch, lowercase: bool = True) -> Findings:
     functions = tokens.relation.map(lambda relation: FUNCTION_OF.get(relation, "DEP"))
     adverbial = functions.test("ADV".__eq__)
     for function, tags in ADVERBIAL_UNDER.items():
-        under = tokens.tag.test(lambda tag, tags=tags: tag.startswith(tags))[tokens.head]  # type: ignore[misc]
+        under = tokens.tag.test(methodcaller("startswith", tags))[tokens.head]
         constant = Column([function], np.zeros_like(tokens.head))
         functions = functions.replaced(adverbial & under, constant)
     return _families(tokens, words_of(batch, lowercase), functions)

@@ -24,17 +24,17 @@ def projective(heads: Places) -> tuple[list[list[int]], list[int]]:
     dependents: list[list[int]] = [[] for _ in head]
     roots: list[int] = []
     for token in np.argsort(-depths, kind="stable").tolist():
-        is_root = head[token] == token
+        above_it = roots if head[token] == token else dependents[head[token]]
         if own := dependents[token]:
             own.sort()
-            kept, moved = [], roots if is_root else dependents[head[token]]
+            kept: list[int] = []
             for dependent in reversed(own):
                 if last[dependent] == first[token] - 1:
                     first[token] = first[dependent]
             for dependent in own:
                 if first[dependent] == last[token] + 1:
                     last[token] = last[dependent]
-                (kept if first[token] <= dependent <= last[token] else moved).append(dependent)
+                (kept if first[token] <= dependent <= last[token] else above_it).append(dependent)
             dependents[token] = kept
-        (roots if is_root else dependents[head[token]]).append(token)
+        above_it.append(token)
     return dependents, sorted(roots)
