@@ -1,18 +1,21 @@
 """One way to run jobs side by side: on this machine's cores or on a Dask cluster."""
 
 import os
+import pickle
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from corpora.errors import NliError
 
-Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+Crew = tuple[Executor, int, list[Any]]
+"""An executor, how many jobs it runs at once, and the shared arguments as it takes them."""
 
 CONNECT_SECONDS = 10
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
@@ -34,22 +37,27 @@ class Workers:
         return Workers(self.jobs)
 
     def imap(
-        self, function: Callable[[Item], Answer], items: Iterable[Item], processes: bool = False
+        self,
+        function: Callable[..., Answer],
+        items: Iterable[object],
+        processes: bool = False,
+        shared: object = None,
     ) -> Iterator[Answer]:
         """Yield the answers in order, taking items only as workers come free.
 
         Local jobs run in threads, which suits compiled code; Python code asks for `processes`.
+        What is `shared` is the function's first argument, and is sent to a cluster once.
         """
-        items = iter(items)
+        items, common = iter(items), [] if shared is None else [shared]
         first = list(islice(items, 2))
         if not first or (not self.cluster and (len(first) == 1 or self._cores == 1)):
-            yield from map(function, chain(first, items))
+            yield from (function(*common, item) for item in chain(first, items))
             return
-        with self._executor(processes) as (executor, width):
+        with self._executor(processes, common) as (executor, width, common):
             running: deque[Future[Answer]] = deque()
             try:
                 for item in chain(first, items):
-                    running.append(executor.submit(function, item))
+                    running.append(executor.submit(function, *common, item))
                     if len(running) > 2 * width:
                         yield running.popleft().result()
                 while running:
@@ -63,22 +71,22 @@ class Workers:
         return self.jobs or core_count()
 
     @contextmanager
-    def _executor(self, processes: bool) -> Iterator[tuple[Executor, int]]:
+    def _executor(self, processes: bool, common: list[Any]) -> Iterator[Crew]:
         if self.cluster:
-            with _dask(self.cluster) as found:
+            with _dask(self.cluster, common) as found:
                 yield found
         elif processes:
             from joblib.externals.loky import ProcessPoolExecutor
 
             with ProcessPoolExecutor(self._cores, env=ONE_THREAD) as executor:
-                yield executor, self._cores
+                yield executor, self._cores, common
         else:
             with ThreadPoolExecutor(self._cores) as executor:
-                yield executor, self._cores
+                yield executor, self._cores, common
 
 
 @contextmanager
-def _dask(address: str) -> Iterator[tuple[Executor, int]]:
+def _dask(address: str, common: list[Any]) -> Iterator[Crew]:
     try:
         from distributed import Client
     except ImportError as error:
@@ -91,5 +99,8 @@ def _dask(address: str) -> Iterator[tuple[Executor, int]]:
             f"No Dask scheduler with workers answers at {address}: {error}. Start them with "
             "`dask scheduler` and `dask worker ADDRESS`."
         ) from error
-    with client:
-        yield client.get_executor(pure=False), sum(client.nthreads().values())
+    with client, warnings.catch_warnings():
+        # Unlike scattered data, a task's result can be made again when its worker dies.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        sent = [client.submit(pickle.loads, pickle.dumps(own), pure=False) for own in common]
+        yield client.get_executor(pure=False), sum(client.nthreads().values()), sent

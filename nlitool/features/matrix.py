@@ -1,0 +1,89 @@
+"""Which features each text has: made once, then sliced for every pair, fold and setting."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlitool.features.batch import Batch
+from nlitool.features.extraction import Extraction, Extractor
+from nlitool.features.findings import Occurrences
+from nlitool.features.keys import Keys
+from nlitool.features.vocabulary import Columns, Vocabulary
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Text `t` has, from extraction `e`, the columns `columns[spans[t, e, 0]:spans[t, e, 1]]`.
+
+    A count is a repeated column, so `values` is empty unless some feature type gives real values.
+    Weights are never stored: they depend on the training side.
+    """
+
+    extractions: list[Extraction]
+    spans: NDArray[np.int64]
+    columns: Columns
+    values: NDArray[np.float32]
+    keys: Keys
+    """The key of each column."""
+    origins: NDArray[np.int16]
+    """The extraction of each column."""
+
+
+def build_matrix(
+    texts: Sequence[str], extractions: Iterable[Extraction], extractor: Extractor
+) -> Matrix:
+    builder = _Builder(len(texts), list(dict.fromkeys(extractions)))
+    for preparation in dict.fromkeys(e.preparation for e in builder.extractions):
+        alike = [e for e in builder.extractions if e.preparation == preparation]
+        batches, first = extractor.batches(texts, alike), 0
+        for found in extractor.workers.local.imap(partial(_extract, alike), batches):
+            for extraction, occurrences in zip(alike, found, strict=True):
+                builder.add(extraction, first, occurrences)
+            first += len(found[0].offsets) - 1
+    return builder.finish()
+
+
+def _extract(extractions: list[Extraction], batch: Batch) -> list[Occurrences]:
+    return [extraction.occurrences(batch) for extraction in extractions]
+
+
+class _Builder:
+    """Appends to byte arrays, which grow in place where a list of blocks would need a copy."""
+
+    def __init__(self, texts: int, extractions: list[Extraction]) -> None:
+        self.extractions = extractions
+        self.vocabulary = Vocabulary()
+        self.spans = np.zeros((texts, len(extractions), 2), np.int64)
+        self.columns, self.values, self.origins = bytearray(), bytearray(), bytearray()
+        self.filled = 0
+
+    def add(self, extraction: Extraction, first: int, found: Occurrences) -> None:
+        number, known = self.extractions.index(extraction), self.vocabulary.size
+        once = None if extraction.counted else first
+        columns, ends = self.vocabulary.add(found.keys, found.offsets, once)
+        spans = self.spans[first : first + len(ends), number]
+        spans[:, 0], spans[:, 1] = self.filled + np.r_[0, ends[:-1]], self.filled + ends
+        if extraction.counted and found.values is not None:
+            self._fill_values_with_ones()
+            self.values += found.values.data
+        self.columns += columns.data
+        self.origins += np.full(self.vocabulary.size - known, number, np.int16).data
+        self.filled += len(columns)
+
+    def _fill_values_with_ones(self) -> None:
+        self.values += np.ones(self.filled - len(self.values) // 4, np.float32).data
+
+    def finish(self) -> Matrix:
+        if self.values:
+            self._fill_values_with_ones()
+        return Matrix(
+            self.extractions,
+            self.spans,
+            np.frombuffer(self.columns, np.int32),
+            np.frombuffer(self.values, np.float32),
+            self.vocabulary.keys(),
+            np.frombuffer(self.origins, np.int16),
+        )

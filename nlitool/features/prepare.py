@@ -1,0 +1,36 @@
+"""What is done to a text before features are taken from it."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+
+@cache
+def _other_scripts() -> Any:
+    import regex
+
+    # Script extensions count the ideographic comma and the like with the scripts that use them.
+    return regex.compile(r"[^\p{scx=Latin}\p{scx=Common}\p{scx=Inherited}]+")
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The `[prepare]` table of a recipe."""
+
+    drop_non_latin: bool = False
+    collapse_spaces: bool = False
+    mask_names: bool = False
+    parser: str = "en_core_web_sm"
+
+    def masking(self) -> "Preparation":
+        return replace(self, mask_names=True, drop_non_latin=True)
+
+    def apply(self, text: str) -> str:
+        if self.drop_non_latin and not text.isascii():
+            text = _other_scripts().sub("", unicodedata.normalize("NFKC", text))
+        if self.mask_names:
+            from corpora.giveaways.masking import mask_names
+
+            text = mask_names(text)
+        return " ".join(text.split()) if self.collapse_spaces else text
