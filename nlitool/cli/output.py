@@ -34,7 +34,7 @@ class Output:
 
     def show(self, result: Result) -> None:
         if self.json:
-            print(json.dumps(result.to_json(), indent=2))
+            print(json.dumps(result.to_json(), indent=2, default=str))
         elif tables := result.tables():
             print("\n\n".join(table.render(self.table_format) for table in tables))
 
