@@ -75,7 +75,7 @@ def _post(post: Mapping[str, Any], place: Mapping[str, Any] | None) -> Post:
     user = post.get("user") or post.get("author") or {}
     writer = post.get("author_id") or user.get("id_str") or user.get("id")
     cited = post.get("referenced_tweets") or post.get("referenced_posts") or ()
-    in_india = place is not None and place.get("country_code") == "IN"
+    in_india = place is not None and str(place.get("country_code")).strip().upper() == "IN"
     return Post(
         id=str(post.get("id_str") or post["id"]),
         text=text,

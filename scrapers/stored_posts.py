@@ -10,7 +10,7 @@ from corpora.selection import Selection
 from corpora.store.connection import Store
 from corpora.store.documents import find_document, has_documents
 from corpora.store.ledger import Ledger, mark_unstored
-from corpora.store.listing import find_row
+from corpora.store.listing import find_row, numbered_row
 from corpora.store.removal import delete_documents, is_removed, scrub
 from corpora.store.selected import Selected
 from scrapers.extract.tweets import labelled, stored
@@ -49,7 +49,7 @@ def relabel(store: Store, corpus: str, region_map: str) -> int:
 def answer_from_store(store: Store, corpus: str, numbers: Iterable[int]) -> None:
     """Spare the price of posts that were imported, or removed."""
     with Ledger(store, corpus, "kept") as ledger:
-        for row in filter(None, map(ledger.row, numbers)):
+        for row in filter(None, (numbered_row(store, corpus, number) for number in numbers)):
             if post := find_document(store, corpus, row.id):
                 ledger.record(row, stored(post))
             elif is_removed(store, Document(corpus, row.id, "")):

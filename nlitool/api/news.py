@@ -18,7 +18,7 @@ from nlitool.api.discovering import Discovered
 from nlitool.api.fetching import Fetched, fetch_site
 from scrapers.budget import TOKENS_AN_ARTICLE, TokenBudget
 from scrapers.candidates import Period
-from scrapers.extract.news import FAMILY, news_site
+from scrapers.extract.news import FAMILY, news_site, with_l1s
 from scrapers.news_search import find_articles
 from scrapers.newspapers import choose_newspapers, load_newspapers
 from scrapers.options import Sources
@@ -89,7 +89,8 @@ def fetch_news(
         sources, shard, retry, reextract: As for `fetch_lang8`.
     """
     search, sources = search or NewsSearch(), sources or Sources()
-    site = news_site(load_newspapers(search.sites).values())
+    known = load_newspapers(search.sites).values()
+    site = news_site(known)
 
     def fetch(rows: Iterable[Row] | None, retry: str | Sequence[str] = ()) -> Fetched:
         how: dict[str, Any] = {"shard": shard, "reextract": reextract, "progress": progress}
@@ -101,7 +102,7 @@ def fetch_news(
                 "--site, --since, --until and --tokens steer discovery. Leave them out, or leave "
                 "out --manifest, --from and --reextract."
             )
-        return fetch(read_manifest(manifest) if manifest else None, retry)
+        return fetch(with_l1s(read_manifest(manifest), known) if manifest else None, retry)
     if shard:
         raise UsageError("--shard splits a manifest. Make one with `nlitool discover news`.")
 

@@ -11,7 +11,7 @@ from corpora.progress import Progress, silent
 from corpora.selection import Selection
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, add_corpus, find_corpora
-from nlitool.report.table import Table
+from nlitool.report.table import Cell, Table
 from nlitool.translate.command import CommandTranslator
 from nlitool.translate.job import Job
 from nlitool.translate.model import ModelTranslator
@@ -52,7 +52,7 @@ class Translation:
     def tables(self) -> list[Table]:
         ends = [end for end in ENDS if end == "translated" or self.total(end)]
         l1s = sorted({l1 for l1, _ in self.counts})
-        rows = [(l1, *(self.counts[l1, end] for end in ends)) for l1 in l1s]
+        rows: list[list[Cell]] = [[l1, *(self.counts[l1, end] for end in ends)] for l1 in l1s]
         notes = [f"{end}: {ENDS[end]}" for end in ends if ENDS[end]]
         return [Table(f"{self.source} into {self.corpus}", ["L1", *ends], rows, notes)]
 

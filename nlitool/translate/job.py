@@ -34,7 +34,9 @@ class Job:
         self._failures = 0
         done = self._translated_hashes()
         everything = replace(selection, include_flagged=True, keep_varieties=True)
-        for document in Selected(store, [source], everything):
+        selected = Selected(store, [source], everything)
+        selected.log_notes()
+        for document in selected:
             if not (document.l1 and document.l1_code):
                 self.counts["unlabelled", "no_l1"] += 1
             elif reason := self._reason_to_skip(document, done.get(document.id)):

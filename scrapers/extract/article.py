@@ -7,7 +7,10 @@ import trafilatura
 from lxml import etree
 from lxml.html import HtmlElement
 
-NEVER_TEXT = ("script", "style", "svg", "noscript", "nav", "iframe", "figure", "select", "button")
+NEVER_TEXT = (
+    *("head", "script", "style", "noscript", "nav", "footer", "aside", "iframe"),
+    *("figure", "img", "picture", "svg", "video", "button", "input", "select"),
+)
 EMBEDS: Any = etree.XPath(
     "//blockquote[contains(@class, 'twitter-tweet') or contains(@class, 'instagram-media')]"
     " | //div[contains(@class, 'cdatainfo')]"

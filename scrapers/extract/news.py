@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from corpora.document import Basis, Document, Flag, pseudonym
@@ -44,6 +44,14 @@ def news_site(papers: Iterable[Newspaper]) -> Site:
         tidy=_untracked,
         extract=partial(_extract, by_host),
     )
+
+
+def with_l1s(rows: Iterable[Row], papers: Iterable[Newspaper]) -> Iterator[Row]:
+    """Give each row its newspaper's L1, unless it has one, so that losses are counted by L1."""
+    l1s = {host: paper.l1 for paper in papers for host in paper.hosts}
+    for row in rows:
+        row.l1 = row.l1 or l1s.get(host_of(with_scheme(row.address)) or "")
+        yield row
 
 
 def _untracked(address: str) -> str:

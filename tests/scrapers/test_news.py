@@ -35,6 +35,7 @@ def test_a_manifest_is_fetched_from_the_archive(cli, archive):
     stored = dict.fromkeys(["own", "wire", "older", "telugu"])
     assert reasons(cli) == stored | {"lost": "not_archived", "stranger": "bad_address"}
     assert not archive.asked("unlisted")
+    assert cli("status", "news", "--only", "gone", "--json").json["rows"][0]["l1"] == "Hindi"
     rows = cli("export", "news", "--include-flagged").lines
     assert {row["url"].rpartition("/")[2]: [row["l1"], row["flags"]] for row in rows} == {
         "own": ["Hindi", None],

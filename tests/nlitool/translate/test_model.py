@@ -16,6 +16,7 @@ def save_toy_of_the_default_model(folder):
     letters = ["<s>", "<pad>", "</s>", "<unk>", "▁", *sorted({*"".join(ANSWERS.values())} - {" "})]
     tokenizer = transformers.NllbTokenizer({letter: n for n, letter in enumerate(letters)})
     torch.manual_seed(0)
+    torch.set_num_threads(1)
     sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64, "layerdrop": 0.0}
     config = transformers.M2M100Config(
         vocab_size=len(tokenizer),
