@@ -7,6 +7,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 from corpora.document import Document
@@ -66,6 +67,20 @@ def equal_texts(store: Store, keys: list[Key]) -> list[Key]:
     return sorted({*keys_where(store, f"text_hash {LISTED}", json.dumps(hashes))} - {*keys})
 
 
+def runs_scoring(store: Store, keys: list[Key]) -> list[int]:
+    """The runs that hold the id and L1 of one of these documents."""
+    query = """
+        SELECT number, json_extract(score, '$.test'), json_extract(predictions, '$.ids') FROM runs
+    """
+    sought = set(keys)
+    return [
+        number
+        for number, test, ids in store.db.execute(query)
+        # A test side is a corpus, or `corpus:split`.
+        if not sought.isdisjoint(product((test, test.rpartition(":")[0]), json.loads(ids)))
+    ]
+
+
 def _delete(store: Store, keys: list[Key]) -> int:
     store.db.execute("PRAGMA secure_delete = ON")
     deleted = store.db.executemany("DELETE FROM documents WHERE corpus = ? AND id = ?", keys)
@@ -73,6 +88,7 @@ def _delete(store: Store, keys: list[Key]) -> int:
         return 0
     for corpus in {key.corpus for key in keys}:
         flag_duplicates(store, corpus)
+    store.db.executemany("DELETE FROM runs WHERE number = ?", zip(runs_scoring(store, keys)))
     # Also those of joined texts, which name no stored text as their source but may hold one.
     store.db.execute(
         "DELETE FROM annotations WHERE source_hash NOT IN (SELECT text_hash FROM documents)"

@@ -9,7 +9,7 @@ from typing import Any
 from corpora.errors import UsageError
 from corpora.store.connection import Store
 from corpora.store.removable import of_documents, of_writers, whole_corpus
-from corpora.store.removal import Removal, carry_out, equal_texts, scrub
+from corpora.store.removal import Removal, carry_out, equal_texts, runs_scoring, scrub
 from nlitool.report.table import Table
 
 COPIES_SHOWN = 5
@@ -22,23 +22,26 @@ log = logging.getLogger("nlitool")
 
 @dataclass(frozen=True)
 class Removed:
-    """`corpora` counts the documents removed from each, and `writers` holds pseudonyms."""
+    """Documents removed, by corpus; writers' pseudonyms; and the runs that went with them."""
 
     documents: int
     corpora: dict[str, int]
     writers: tuple[str, ...]
+    runs: list[int]
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
     def tables(self) -> list[Table]:
         notes = [f"No text by {writer} will be stored again." for writer in self.writers]
+        if self.runs:
+            notes.append(f"Runs removed, since they scored them: {', '.join(map(str, self.runs))}.")
         title = f"Documents removed: {self.documents:,}"
         return [Table(title, ["Corpus", "Documents"], list(self.corpora.items()), notes)]
 
 
 def remove_corpus(store: Store, corpus: str, *, ask: Ask | None = None) -> Removed:
-    """Delete a corpus with its pages, outcomes, annotations and translations.
+    """Delete a corpus with its pages, outcomes, annotations, translations and runs.
 
     It can be imported or fetched again, still without any writers that were removed.
     """
@@ -75,18 +78,25 @@ def _listed(names: str | Iterable[str]) -> list[str]:
     raise UsageError("Nothing was named, so nothing was removed.")
 
 
-def _summary(removal: Removal) -> Removed:
+def _summary(store: Store, removal: Removal) -> Removed:
     counts = Counter(key.corpus for key in removal.documents)
-    return Removed(counts.total(), dict(counts), removal.writers)
+    runs = runs_scoring(store, removal.documents)
+    return Removed(counts.total(), dict(counts), removal.writers, runs)
+
+
+def _question(what: str, planned: Removed) -> str:
+    places = ", ".join(f"{count:,} of {corpus}" for corpus, count in planned.corpora.items())
+    runs = f"; saved runs that scored them: {len(planned.runs):,}" if planned.runs else ""
+    return f"Remove {what} for good (documents: {places or 'none stored'}{runs})?"
 
 
 def _remove(store: Store, what: str, find: Callable[[], Removal], ask: Ask | None) -> Removed:
     if ask:
-        places = (f"{n:,} of {name}" for name, n in _summary(find()).corpora.items())
-        ask(f"Remove {what} for good (documents: {', '.join(places) or 'none stored'})?")
+        ask(_question(what, _summary(store, find())))
     with store.transaction():
         removal = find()  # again, since a fetch may have gone on during the question
         copies = equal_texts(store, removal.documents) if removal.corpus is None else []
+        removed = _summary(store, removal)
         carry_out(store, removal)
     if copies:
         shown = ", ".join(f"{corpus} {id}" for corpus, id in copies[:COPIES_SHOWN])
@@ -96,4 +106,4 @@ def _remove(store: Store, what: str, find: Callable[[], Removal], ask: Ask | Non
             f"Removed text may linger in unused parts of {store.path}, which is in use or short of "
             "disk space. When it is free, run VACUUM on it in sqlite3."
         )
-    return _summary(removal)
+    return removed

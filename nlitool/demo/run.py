@@ -1,0 +1,69 @@
+"""The main job from end to end, on bundled texts and with no network."""
+
+import logging
+import os
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from corpora.selection import Selection
+from corpora.store.connection import Store
+from corpora.writers.formats import require_new_folder
+from nlitool.api.evaluating import crosseval
+from nlitool.api.exporting import export
+from nlitool.api.fetching import fetch_lang8
+from nlitool.api.importing import import_corpus
+from nlitool.demo.archive import serving
+from nlitool.demo.data import write_demo_files
+from nlitool.report.table import Result, Table
+from scrapers.options import Sources
+
+MIN_TEXTS = 5
+CAVEAT = "The demo's texts are model-written, so its scores tell nothing about real learners."
+
+log = logging.getLogger("nlitool")
+
+
+@dataclass(frozen=True)
+class Demo:
+    """What each step returned."""
+
+    fetched: Result
+    imported: Result
+    exported: Result
+    scores: Result
+
+    def to_json(self) -> dict[str, Any]:
+        steps = {"fetch": self.fetched, "import": self.imported, "export": self.exported}
+        reports = {name: step.to_json() for name, step in steps.items()}
+        return self.scores.to_json() | reports | {"caveat": CAVEAT}
+
+    def tables(self) -> list[Table]:
+        tables = [*self.fetched.tables(), *self.imported.tables(), *self.scores.tables()]
+        tables[-1].notes = [*tables[-1].notes, CAVEAT]
+        return tables
+
+
+def demo(keep: str | os.PathLike[str] | None = None) -> Demo:
+    """Fetch, import, export and cross-evaluate made-up texts, in a store of their own.
+
+    Args:
+        keep: A new or empty folder in which to leave the store, its inputs and the export.
+    """
+    with ExitStack() as stack:
+        folder = Path(keep or stack.enter_context(TemporaryDirectory(prefix="nlitool-demo-")))
+        folder = folder.expanduser()
+        require_new_folder(folder, "--keep")
+        made = write_demo_files(folder)
+        store = stack.enter_context(Store(folder / "nli.db", create=True))
+        with serving(made.pages) as url:
+            log.info(f"$ nlitool fetch lang8 --manifest urls.txt --wayback-url {url} --rate 0")
+            fetched = fetch_lang8(store, made.manifest, sources=Sources(wayback_url=url, rate=0))
+        log.info("$ nlitool import table essays.csv --corpus essays")
+        imported = import_corpus(store, "table", made.essays, corpus="essays")
+        log.info("$ nlitool export --l1s toefl11 -o texts.jsonl")
+        exported = export(store, folder / "texts.jsonl", selection=Selection(l1s="toefl11"))
+        log.info(f"$ nlitool crosseval --min-texts {MIN_TEXTS}")
+        return Demo(fetched, imported, exported, crosseval(store, min_texts=MIN_TEXTS))
