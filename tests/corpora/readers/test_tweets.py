@@ -92,7 +92,7 @@ def test_a_file_of_one_reply_keeps_its_places(cli):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"id": 1.2935935e18, "text": "x"}', "line 1: the ID 1.2935935e18 has been rounded"),
+        ('{"id": 1.2935935e+18, "text": "x"}', "line 1: the ID 1.2935935e+18 has been rounded"),
         ('{"id": "1", "text": "a"}\n{"text": "b"}', "line 2 is no post"),
         ('{"id": "1", "text": "a"}\n{"id": "2", "te', "line 2: not JSON"),
         ("1293593516040269821\n", "fetch tweets --manifest"),
