@@ -49,12 +49,13 @@ class Host:
     def pause(self, seconds: float) -> None:
         self.paused_until = max(self.paused_until, time.monotonic() + seconds)
 
-    def trouble(self, sent: float) -> float:
-        """Note a request gone wrong, and return a pause that doubles while that goes on.
+    def is_news(self, sent: float) -> bool:
+        """Requests that were under way together go wrong as one."""
+        return sent >= self.troubled_at
 
-        Requests that were under way together count as one.
-        """
-        if sent >= self.troubled_at:
+    def trouble(self, sent: float) -> float:
+        """Note a request gone wrong, and return a pause that doubles while that goes on."""
+        if self.is_news(sent):
             self.troubled_at, self.troubles = time.monotonic(), min(self.troubles + 1, 20)
         return min(FIRST_PAUSE * 2 ** (self.troubles - 1), LONGEST_PAUSE)
 

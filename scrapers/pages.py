@@ -74,18 +74,19 @@ def _ask(rebuild: Rebuild, site: Site, sources: Sources, name: str, pinned: bool
 
 def _read_saved(rebuild: Rebuild, site: Site, saved: files.SavedPages) -> None:
     """A row that the files lack stays as it is: they cannot say that it is gone."""
-    with Ledger(rebuild.store, rebuild.corpus.name, files.NAME) as ledger:
+    store, corpus = rebuild.store, rebuild.corpus.name
+    with Ledger(store, corpus, files.NAME) as ledger:
         # Other files may hold a better copy than those that answered before.
         numbers = rebuild.left("any files")
-        wanted = {row.id: n for n in numbers if (row := ledger.row(n))}
+        wanted = {row.id for n in numbers if (row := ledger.row(n))}
         if not wanted:
             return
         stored = set()
         for id, _, copy in saved.read(counter(rebuild.progress, len(saved.members))):
-            if id in wanted and (row := ledger.row(wanted[id])):
+            if id in wanted and (row := find_row(store, corpus, id)):
                 answer = copy.answer if isinstance(copy, Miss) else site.read(copy, row)
                 if _is_as_listed(answer, row):
-                    del wanted[id]
+                    wanted.remove(id)
                 elif id in stored:
                     continue
                 if answer.document:

@@ -8,7 +8,7 @@ from corpora.manifest import Row
 from corpora.outcome import REMOVED, Answer, Outcome, Page
 from corpora.store.connection import Store
 from corpora.store.documents import flag_duplicates, put_documents
-from corpora.store.listing import ROW_COLUMNS, as_row
+from corpora.store.listing import numbered_row
 from corpora.store.pages import put_pages
 from corpora.store.removal import is_removed
 
@@ -61,10 +61,7 @@ class Ledger:
         self._waiting: list[tuple[str, Answer]] = []
 
     def row(self, number: int) -> Row | None:
-        """None if the corpus has been removed meanwhile."""
-        query = f"SELECT {ROW_COLUMNS} FROM outcomes WHERE number = ? AND corpus = ?"
-        found = self.store.db.execute(query, (number, self.corpus)).fetchone()
-        return found and as_row(found)
+        return numbered_row(self.store, self.corpus, number)
 
     def record(self, row: Row, answer: Answer) -> None:
         self._waiting.append((row.id, answer))

@@ -14,7 +14,6 @@ from corpora.store.connection import Store
 
 CHANGED = "changed"
 LISTED = "listed_l1, listed_capture, listed_hash, listed_source, listed_record, listed_extra"
-ROW_COLUMNS = f"address, {LISTED}, id, outcome"
 IN_MANIFEST = "number IN temp.listed_numbers"
 HAS_CHANGED = """listed_hash != (
     SELECT text_hash FROM documents d WHERE d.corpus = outcomes.corpus AND d.id = outcomes.id)"""
@@ -47,16 +46,23 @@ def l1_name(label: str | None) -> str | None:
     return l1.name if (l1 := find_l1(label)) else label
 
 
-def as_row(found: Any) -> Row:
-    """From the columns `ROW_COLUMNS`."""
+def _row(store: Store, corpus: str, column: str, value: int | str) -> Row | None:
+    query = f"SELECT address, {LISTED}, id, outcome FROM outcomes WHERE corpus = ? AND {column} = ?"
+    if not (found := store.db.execute(query, (corpus, value)).fetchone()):
+        return None
     *plain, extra, id, outcome = found
-    return Row(*plain, json.loads(extra) if extra else {}, 0, id, outcome == "failed")  # type: ignore[misc]
+    row = Row(*plain)
+    row.extra, row.id, row.failed_before = json.loads(extra or "{}"), id, outcome == "failed"
+    return row
 
 
 def find_row(store: Store, corpus: str, id: str) -> Row | None:
-    query = f"SELECT {ROW_COLUMNS} FROM outcomes WHERE corpus = ? AND id = ?"
-    found = store.db.execute(query, (corpus, id)).fetchone()
-    return found and as_row(found)
+    return _row(store, corpus, "id", id)
+
+
+def numbered_row(store: Store, corpus: str, number: int) -> Row | None:
+    """None if the corpus has been removed meanwhile."""
+    return _row(store, corpus, "number", number)
 
 
 def _cells(rows: Iterable[Row]) -> Iterator[tuple[Any, ...]]:
@@ -108,8 +114,9 @@ class Listing:
     def left(
         self, source: str, *, pinned: bool | None = None, again: Sequence[str] = ()
     ) -> Sequence[int]:
-        """The numbers of the rows that `source` has yet to answer, those that failed before last.
+        """The numbers of the rows that `source` has yet to answer.
 
+        Those that failed come last and shuffled, so that a few hopeless ones cannot stop every run.
         `pinned` takes only the rows that are, or are not, pinned to that source. `again` may hold
         "stored" or "changed", to take such rows as well.
         """
@@ -120,7 +127,7 @@ class Listing:
                 ELSE coalesce(reason, '') NOT IN ('{BAD_ADDRESS}', '{REMOVED}') AND 'failed' =
                     coalesce(json_extract(answers, '$."' || :source || '"[0]'), 'failed')
                 END AND (:pinned IS NULL OR :pinned = (listed_source IS :source))
-            ORDER BY outcome = 'failed', number
+            ORDER BY outcome = 'failed', iif(outcome = 'failed', random(), number)
         """
         found = self.store.db.execute(query, {"source": source, "pinned": pinned})
         return array("q", (number for (number,) in found))

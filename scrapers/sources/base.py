@@ -39,7 +39,10 @@ class Source:
         try:
             async with aclosing(self.copies(spider, url, row)) as copies:
                 async for copy in copies:
-                    answer = copy.answer if isinstance(copy, Miss) else self.site.read(copy, row)
+                    if isinstance(copy, Miss):
+                        answer = copy.answer
+                    else:
+                        answer = await spider.compute(self.site.read, copy, row)
                     if answer.document or answer.reason == "out_of_range":  # true of every copy
                         return answer
                     misses.append(answer)

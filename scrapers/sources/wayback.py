@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 from email.utils import parsedate
 from urllib.parse import urlencode, urlsplit
 
@@ -47,23 +48,34 @@ class Wayback(Source):
 
     async def copies(self, spider: Spider, url: str, row: Row) -> Copies:
         tried: set[str] = set()
-        links = ""
+        time = row.capture or self.site.near
+        # Some captures are broken for good. Once a row has failed, others may stand in, unless it
+        # is pinned.
+        doubtful = row.failed_before and row.source != self.name
         try:
-            copy, links = await self._replay(spider, row.capture or self.site.near, url, row, tried)
+            copy, links = await self._replay(spider, time, url, row, tried, 1 if doubtful else None)
         except Failed as failure:
-            # Some captures are broken for good. The others are a last resort, and none for a pin.
-            if not row.failed_before or row.source == self.name or "http_5" not in failure.reason:
+            if not doubtful:
                 raise
-            copy = failure
+            if failure.reason.startswith("http_5"):
+                with suppress(Failed):  # of the index, which this row may not need
+                    async for other in self._indexed(spider, url, row, tried, broken=set(tried)):
+                        yield other
+            copy, links = await self._replay(spider, time, url, row, tried)
         yield copy
         # The index is twenty times slower to ask, and the reply names the first and last capture.
         first, last = FIRST_MEMENTO.search(links), LAST_MEMENTO.search(links)
         if first and first[1] not in tried:
             yield await self._other_copy(spider, first[1], url, row, tried)
-        if first and last and first[1] == last[1]:
-            return
-        captures = [capture async for page in self.index(spider, url) for capture in page]
-        for capture in likeliest(captures)[:MAX_CAPTURES]:
+        if not (first and last and first[1] == last[1]):
+            async for other in self._indexed(spider, url, row, tried, broken=set()):
+                yield other
+
+    async def _indexed(
+        self, spider: Spider, url: str, row: Row, tried: set[str], broken: set[str]
+    ) -> Copies:
+        captures = [c async for page in self.index(spider, url) for c in page]
+        for capture in likeliest([c for c in captures if c.time not in broken])[:MAX_CAPTURES]:
             if capture.time not in tried:
                 yield await self._other_copy(spider, capture.time, url, row, tried)
 
@@ -76,12 +88,20 @@ class Wayback(Source):
             return miss
 
     async def _replay(
-        self, spider: Spider, time: str, url: str, row: Row, tried: set[str]
+        self,
+        spider: Spider,
+        time: str,
+        url: str,
+        row: Row,
+        tried: set[str],
+        tries: int | None = None,
     ) -> tuple[Page | Miss, str]:
         """The capture nearest to `time`, and its Link header. Raises where there is none."""
         for _ in range(MAX_HOPS):
             tried.add(time)
-            response = await spider.get(f"{self.replay}/{time}id_/{url}", self._replay_lane)
+            response = await spider.get(
+                f"{self.replay}/{time}id_/{url}", self._replay_lane, tries=tries
+            )
             status, location = response.status, header(response, "Location")
             # A redirect is only read: the next request is built on this archive's own address.
             onward = REPLAY.search(location) if 300 <= status < 400 else None
@@ -107,6 +127,8 @@ class Wayback(Source):
             return Gone("excluded")
         if response.status != 404:
             return Failed("no_capture" if response.status == 200 else f"http_{response.status}")
+        if b"Collection not found" in response.body:
+            return Failed("no_archive")
         if not self._has_index and not NOT_ARCHIVED.search(response.body):
             await self._ask_index(spider, {"url": url, "limit": "1"})  # any server can say 404
         return Gone("not_archived")

@@ -7,9 +7,9 @@ from corpora.manifest import Row
 from scrapers.errors import Miss, Stop
 from scrapers.extract.lang8 import LANG8, entry_id, entry_url, user_id
 from scrapers.options import Sources
+from scrapers.outages import Breaker
 from scrapers.sources.wayback import Wayback
 from scrapers.spiders.base import Spider
-from scrapers.spiders.rows import Breaker
 from scrapers.writers import Writer, Writers
 
 PAGES_PER_WRITER = 3

@@ -1,23 +1,23 @@
 """The spider that answers a manifest's rows and records each answer."""
 
 import asyncio
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from corpora.manifest import Row
 from corpora.outcome import Answer, Outcome
 from corpora.store.connection import Store
-from corpora.store.ledger import Ledger
-from scrapers.errors import Miss, Stop
+from corpora.store.ledger import BATCH, Ledger
+from corpora.store.listing import numbered_row
+from scrapers.errors import Miss
 from scrapers.options import Network
+from scrapers.outages import Breaker
 from scrapers.spiders.base import Spider
 
 COMMIT_SECONDS = 0.5
-FAILURES_IN_A_ROW = 20
-LONGEST_OUTAGE = 3600.0
 
 
 @dataclass(frozen=True)
@@ -30,32 +30,11 @@ class Job:
     numbers: Sequence[int]
     advance: Callable[[], None]
 
-
-class Breaker:
-    """Stops a run of nothing but failures.
-
-    An outage may last as long as the source had worked before it, up to an hour. So a wrong address
-    stops the fetch while its user is still there, and a bad half hour at night does not.
-    """
-
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self.failures: Counter[str | None] = Counter()
-        self.started = self.last_answer = time.monotonic()
-
-    def note(self, answer: Answer) -> None:
-        if answer.outcome != Outcome.FAILED:
-            self.failures.clear()
-            self.last_answer = time.monotonic()
-            return
-        self.failures[answer.reason] += 1
-        patience = min(self.last_answer - self.started, LONGEST_OUTAGE)
-        outage = time.monotonic() - self.last_answer
-        if self.failures.total() >= FAILURES_IN_A_ROW and outage >= patience:
-            raise Stop(
-                f"The last {self.failures.total():,} requests to {self.source} all failed "
-                f"({self.failures.most_common(1)[0][0]}). Check the network and the server."
-            )
+    def record(self, answers: list[tuple[Row, Answer]]) -> None:
+        if answers:
+            with Store(self.store) as store, Ledger(store, self.corpus, self.source) as ledger:
+                for row, answer in answers:
+                    ledger.record(row, answer)
 
 
 class RowSpider(Spider):
@@ -75,29 +54,40 @@ class RowSpider(Spider):
 
     async def work(self) -> None:
         job, breaker = self.job, Breaker(self.job.source)
+        waiting: list[tuple[Row, Answer]] = []
+
+        def hand_over() -> Future[None]:
+            """To the writing thread, since a busy disk or store must not stall the requests."""
+            answers = waiting.copy()
+            waiting.clear()
+            return writer.submit(job.record, answers)
 
         async def ask(start: int) -> None:
-            rows = list(filter(None, map(ledger.row, job.numbers[start : start + self.batch])))
+            numbers = job.numbers[start : start + self.batch]
+            rows = [row for n in numbers if (row := numbered_row(store, job.corpus, n))]
             try:
                 answers = await self.answer(rows) if rows else []
             except Miss as miss:
                 answers = [miss.answer for _ in rows]
-            for row, answer in zip(rows, answers, strict=True):
-                ledger.record(row, answer)
+            waiting.extend(zip(rows, answers, strict=True))
+            for answer in answers:
                 self.answered[answer.outcome] += 1
                 job.advance()
             if answers:
                 breaker.note(min(answers, key=lambda answer: answer.outcome == Outcome.FAILED))
+            if len(waiting) >= BATCH:
+                await asyncio.shield(asyncio.wrap_future(hand_over()))
 
         # A connection belongs to the thread that opened it.
-        with Store(job.store) as store, Ledger(store, job.corpus, job.source) as ledger:
+        with Store(job.store) as store, ThreadPoolExecutor(1, "writer") as writer:
             starts = range(0, len(job.numbers), self.batch)
             asking = asyncio.create_task(self.each(starts, ask, self.at_once))
             try:
                 while not asking.done():
                     await asyncio.wait([asking], timeout=COMMIT_SECONDS)
-                    ledger.commit()
+                    await asyncio.shield(asyncio.wrap_future(hand_over()))
             finally:
                 asking.cancel()
-                await asyncio.wait([asking])
+                await asyncio.gather(asking, return_exceptions=True)
+                hand_over().result()
             asking.result()
