@@ -3,7 +3,7 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -56,8 +56,8 @@ class DataCard:
 
     def markdown(self) -> str:
         header, rows = self.grid()
-        table = [list(map(_plain, row)) for row in [list(header), *rows]]
-        table.insert(1, ["---"] * len(header))
+        table: list[Iterable[str]] = [map(_plain, header), ["---"] * len(header)]
+        table += (map(_plain, row) for row in rows)
         lines = [
             "# Texts labelled with their writers' first language\n",
             f"{self.documents:,} documents, {self.tokens:,} tokens. Made by {self.made_by}.\n",

@@ -1,9 +1,8 @@
 """A document as a row, and rows as JSON Lines, CSV and TSV."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable
+from itertools import chain
 from operator import attrgetter
 from typing import IO, Any
 
@@ -42,10 +41,13 @@ def write_jsonl(documents: Iterable[Document], file: IO[bytes]) -> None:
 
 
 def write_delimited(documents: Iterable[Document], file: IO[bytes], delimiter: str) -> None:
-    text = io.TextIOWrapper(file, "utf-8", newline="")
-    try:
-        writer = csv.writer(text, delimiter=delimiter)
-        writer.writerow(COLUMNS)
-        writer.writerows(map(guard_row, map(flat_row, documents)))
-    finally:
-        text.detach()  # the file is the caller's to close
+    """The bytes of `csv.writer`, which is slow on long texts."""
+
+    def quoted(cell: str) -> str:
+        if delimiter in cell or '"' in cell or "\n" in cell or "\r" in cell:
+            return '"' + cell.replace('"', '""') + '"'
+        return cell
+
+    for row in chain([COLUMNS], map(flat_row, documents)):
+        cells = ["" if cell is None else quoted(str(cell)) for cell in guard_row(row)]
+        file.write((delimiter.join(cells) + "\r\n").encode())

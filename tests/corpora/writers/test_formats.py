@@ -1,5 +1,6 @@
 import csv
 import gzip
+import io
 import json
 import os
 import subprocess
@@ -10,9 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corpora.document import Document
 from corpora.spreadsheet import guard_row, unguard_cell
 from corpora.writers.folders import tokenized
 from corpora.writers.names import FileNames
+from corpora.writers.rows import COLUMNS, flat_row, write_delimited
 from tests.corpora.writers.stores import essays, import_rows
 
 AWKWARD = {
@@ -183,3 +186,11 @@ def test_file_names_are_safe_and_differ(ids):
 @given(st.text("an't’.,!1- \n"))
 def test_tokenising_changes_only_white_space(text):
     assert "".join(tokenized(text).split()) == "".join(text.split())
+
+
+@given(st.text('a é,\t"\r\n='), st.text('a ,\t"\r\n'), st.sampled_from(",\t"))
+def test_tables_are_what_the_csv_module_writes(text, id, delimiter):
+    document, ours, theirs = Document("c", id, text), io.BytesIO(), io.StringIO()
+    write_delimited([document], ours, delimiter)
+    csv.writer(theirs, delimiter=delimiter).writerows([COLUMNS, guard_row(flat_row(document))])
+    assert ours.getvalue().decode() == theirs.getvalue()
