@@ -1,8 +1,7 @@
-"""Hiding names and foreign script, in one way for every L1 and with no label or parser."""
+"""Hiding names, in one way for every L1 and with no label or parser."""
 
 import re
 from functools import cache, lru_cache
-from typing import Any
 
 from corpora.giveaways.homelands import plain_words, read_list
 
@@ -57,16 +56,3 @@ def mask_names(text: str) -> str:
     """
     pattern = CAPITALISED_WORD if _names().isdisjoint(plain_words(text)) else WORD
     return PLACEHOLDERS.sub(PLACEHOLDER, pattern.sub(_masked, text))
-
-
-@cache
-def _foreign_script() -> Any:
-    import regex
-
-    letter = r"[\p{L}--\p{Latin}]"
-    return regex.compile(rf"{letter}(?:[\p{{M}}\p{{Z}}\p{{P}}]{{0,3}}{letter})*\p{{M}}*", regex.V1)
-
-
-def mask_script(text: str) -> str:
-    """Replace each stretch of letters that are not Latin by one placeholder."""
-    return text if text.isascii() else _foreign_script().sub(PLACEHOLDER, text)

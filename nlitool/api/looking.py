@@ -12,7 +12,7 @@ from corpora.store.connection import Store
 from corpora.store.selected import snapshot
 from nlitool.api.reading import documents
 from nlitool.looking.search import Search, find
-from nlitool.looking.stats import Stats, count, parse_fields
+from nlitool.looking.stats import Stats, count_stats, parse_fields
 
 if TYPE_CHECKING:
     from nlitool.audit.audit import Audit
@@ -35,7 +35,7 @@ def stats(
     if "flag" in fields:
         selection = replace(selection or Selection(), include_flagged=True)
     with snapshot(store):
-        return count(documents(store, corpora, selection), fields)
+        return count_stats(documents(store, corpora, selection), fields)
 
 
 def search(

@@ -2,18 +2,22 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from corpora.errors import UsageError
 from corpora.files.output import replacing
 from corpora.store.connection import Store
-from nlitool.audit.audit import Audit
+from corpora.store.selected import Selected, snapshot
 from nlitool.looking.stats import Stats
 from nlitool.report.destination import check_destinations
 from nlitool.report.page import Page
-from nlitool.report.pages.audit import audit_page
 from nlitool.report.pages.sizes import stats_page
 
-Reportable = Stats | Audit
+if TYPE_CHECKING:
+    from nlitool.audit.audit import Audit
+    from nlitool.evaluate.results import Evaluation
+
+Reportable: TypeAlias = "Stats | Audit | Evaluation"
 
 
 def write_report(
@@ -29,9 +33,9 @@ def write_report(
     Args:
         result: What `stats`, `audit`, `crosseval` or `evaluate` returned.
         path: The HTML file. It has no scripts and loads nothing from elsewhere.
-        store: Where scores came from. With it, their report also audits and counts the corpora.
+        store: Where scores came from; their report also audits and counts the corpora.
         figures: A folder for one SVG file of each figure.
-        texts: Let the page quote the corpora. Without it, the page is safe to share.
+        texts: Let the page quote the corpora, and show rare features and writers' pseudonyms.
     """
     file, folder = (Path(place).expanduser() if place else None for place in (path, figures))
     if not file and not folder:
@@ -50,6 +54,17 @@ def write_report(
 def _page(result: Reportable, store: Store | None, texts: bool) -> Page:
     if isinstance(result, Stats):
         return stats_page(result)
+    from nlitool.audit.audit import Audit
+    from nlitool.report.pages.audit import audit_page
+
     if isinstance(result, Audit):
         return audit_page(result, texts)
-    raise UsageError("Only the results of stats, audit, crosseval and evaluate have a report.")
+    from nlitool.evaluate.results import Evaluation
+    from nlitool.report.pages.scores import scores_page
+
+    if not isinstance(result, Evaluation):
+        raise UsageError("Only the results of stats, audit, crosseval and evaluate have a report.")
+    if not store:
+        raise UsageError("A report of scores also audits their corpora. Pass their `store`.")
+    with snapshot(store):
+        return scores_page(result, Selected(store, result.corpora, result.selection), texts)

@@ -95,7 +95,7 @@ def parse_fields(by: str | Iterable[str]) -> list[str]:
     return list(dict.fromkeys(fields)) or ["l1"]
 
 
-def count(selected: Selected, by: list[str]) -> Stats:
+def count_stats(selected: Selected, by: list[str]) -> Stats:
     places = {corpus.name: place for place, corpus in enumerate(selected.corpora)}
 
     def counted(fields: list[str]) -> list[Count]:

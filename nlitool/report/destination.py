@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from corpora.errors import NliError, UsageError
+from corpora.errors import UsageError
+from corpora.files.destination import check_writable
 
 
 def check_destinations(page: Path | None, figures: Path | None) -> None:
     """The page's suffix is required so that a slip cannot replace a store or a corpus file."""
-    if page and (page.suffix.lower() not in (".html", ".htm") or page.is_dir()):
+    if page and page.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"A report is an HTML file, and {page} is not. Give --report NAME.html.")
-    if page and not page.expanduser().parent.is_dir() and page.parent != figures:
-        raise NliError(f"Cannot write {page}: there is no folder {page.parent}. Make it first.")
+    if page and page.parent != figures:  # that folder is made if need be
+        check_writable(page)
     if figures and figures.exists() and not figures.is_dir():
         raise UsageError(f"{figures} is a file. Give --figures a folder.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -25,6 +25,17 @@ class Figure(NamedTuple):
     name: str
     caption: str
     svg: str
+
+
+class Terms(str):
+    """A table cell that lists things which may hold any punctuation. The page boxes each."""
+
+    terms: Sequence[str]
+
+    def __new__(cls, terms: Sequence[str]) -> Self:
+        cell = super().__new__(cls, " · ".join(terms))
+        cell.terms = terms
+        return cell
 
 
 class Paste(NamedTuple):

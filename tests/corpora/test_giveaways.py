@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpora.giveaways.homelands import find_homeland, read_list
-from corpora.giveaways.masking import mask_names, mask_script
+from corpora.giveaways.masking import mask_names
 from corpora.l1 import SETS, parse_l1s, require_l1
 
 
@@ -58,10 +58,6 @@ def test_only_the_writers_own_script_counts():
 )
 def test_names_are_masked_and_nothing_else(text, masked):
     assert mask_names(text) == masked
-
-
-def test_foreign_script_is_masked_and_accents_stay():
-    assert mask_script("A café: こんにちは、世界 or नमस्ते!") == "A café: Xxx or Xxx!"
 
 
 @given(st.text("abc XYZ.,\n'é日", max_size=60))

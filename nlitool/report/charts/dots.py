@@ -20,7 +20,7 @@ def dots(rows: Sequence[Dots], series: Sequence[str], unit: str) -> str:
     series = [name for name in series if any(name in row.scores for row in rows)]
     colours = ["#98a2b0", COLOURS[1], COLOURS[0]][-len(series) :]
     values = [v for row in rows for v in (*row.scores.values(), row.chance, *(row.interval or ()))]
-    plot = Plot([row.label for row in rows], [*series, "chance"], max(values))
+    plot = Plot([row.label for row in rows], [*series, "Chance"], max(values))
 
     def chance(x: float, y: float) -> None:
         plot.line(x, y - 7, x, y + 7, stroke=INK, stroke_width=1.5)

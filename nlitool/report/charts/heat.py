@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nlitool.report.charts.svg import GREY, INK, PAPER, RULE, Drawing, text_width
 
-PALE, DEEP = (240, 246, 251), (8, 64, 129)
+PALE, MIDDLE, DEEP = (244, 249, 253), (112, 176, 222), (8, 56, 120)
 SLANT = 0.71  # sine and cosine of the 45° at which long column labels stand
 
 
@@ -53,14 +53,18 @@ def heat_map(
     return drawing.svg(right + margin, max(bottom, least) + 4, " by ".join(axes))
 
 
+def _blue(shade: float) -> str:
+    end, part = PALE if shade < 0.5 else DEEP, abs(2 * shade - 1)
+    return "#" + bytes(round(a + (b - a) * part) for a, b in zip(MIDDLE, end, strict=True)).hex()
+
+
 def _cell(d: Drawing, patch: Patch | None, x: float, y: float, width: float, height: float) -> None:
     fill, stroke, ink = PAPER, RULE, INK
     if patch and patch.shade is None:
         fill, ink = "#eceef1", GREY
     elif patch and patch.shade is not None:
-        mixed = (round(a + (b - a) * patch.shade) for a, b in zip(PALE, DEEP, strict=True))
-        fill = "#" + bytes(mixed).hex()
-        stroke, ink = INK if patch.outlined else "none", PAPER if patch.shade > 0.62 else INK
+        fill = _blue(patch.shade)
+        stroke, ink = INK if patch.outlined else "none", PAPER if patch.shade > 0.7 else INK
     d.add("rect", x=x, y=y, width=width, height=height, rx=2, fill=fill, stroke=stroke)
     x, y = x + width / 2, y + height / 2
     if patch and patch.below:

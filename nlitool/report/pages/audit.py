@@ -73,7 +73,7 @@ def _giveaway_figures(audit: Audit) -> list[Figure]:
 
 
 def _confound_figures(audit: Audit) -> list[Figure]:
-    series = "balanced accuracy"
+    series = "Balanced accuracy"
     rows = [
         Dots(f"{row.corpus}: {row.predictor}", {series: row.balanced_accuracy}, row.chance)
         for row in audit.confounds.rows
