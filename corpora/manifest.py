@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -31,6 +32,7 @@ BARE = "bare_line"
 VERSION_LINE = re.compile(rb"# nlitool manifest (\d{1,9})")
 ADDRESS = re.compile(r"\W*(?:\w+:/|[\w.:-]+/|[\d.,E+]{5,}\b)")
 CAPTURE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:[T ]?(\d\d):?(\d\d):?(\d\d)?(?:Z|\+00:?00)?)?")
+CAPTURE_AS_NUMBER = re.compile(r"(\d\d(?:[,. ]?\d{3}){4})(?:\.0+)?|(\d\.\d{13})[eE]\+?13")
 HASH = re.compile("[0-9a-f]{32}")
 
 
@@ -99,11 +101,11 @@ def _read_member(member: Member) -> Iterator[Row]:
         if not address or address[0] == "#":
             continue
         if text_hash and not HASH.fullmatch(text_hash := text_hash.lower()):
-            raise _bad_cell(member, line, text_hash, "text hash of 32 hexadecimal digits")
+            if not is_blank(text_hash):
+                raise _bad_cell(member, line, text_hash, "text hash of 32 hexadecimal digits")
+            text_hash = ""
         if capture and not (len(capture) == 14 and capture.isascii() and capture.isdigit()):
-            if not (time := CAPTURE.fullmatch(capture)):
-                raise _bad_cell(member, line, capture, "capture time such as 20181101093000")
-            capture = "".join(time.groups("00"))
+            capture = _capture_time(capture, member, line)
         yield Row(
             address,
             None if not l1 or is_blank(l1) else l1,
@@ -114,6 +116,18 @@ def _read_member(member: Member) -> Iterator[Row]:
             {key: cell.strip() for key, cell in cells.items() if cell.strip()} if cells else {},
             line,
         )
+
+
+def _capture_time(cell: str, member: Member, line: int) -> str:
+    """From a date, or from the number that a spreadsheet made of it if no digit was lost."""
+    plain = unicodedata.normalize("NFKC", cell)
+    if number := CAPTURE_AS_NUMBER.fullmatch(plain):
+        return re.sub(r"\D", "", number[1] or number[2])
+    if time := CAPTURE.fullmatch(plain):
+        return "".join(time.groups("00"))
+    if is_blank(cell):
+        return ""
+    raise _bad_cell(member, line, cell, "capture time such as 20181101093000")
 
 
 def _bare_rows(lines: Iterable[tuple[int, dict[str, str]]]) -> Iterator[Row]:

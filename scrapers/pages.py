@@ -38,7 +38,10 @@ def fetch_pages(
                 )
         rebuild.enter(rows, lambda row: site.identify(row.address), shard, retry)
         order, crawls = sources.order, sources.crawl_ids
-        if "commoncrawl" in order and not crawls and not rebuild.has_pins("commoncrawl"):
+        pins = rebuild.has_pins("commoncrawl")
+        if pins and "commoncrawl" not in order and order != [files.NAME]:
+            log.warning("Some rows are pinned to Common Crawl; add commoncrawl to --via for them.")
+        if "commoncrawl" in order and not crawls and not pins:
             raise UsageError(
                 "--via commoncrawl needs the crawls to search, as in --crawl CC-MAIN-2018-47."
             )

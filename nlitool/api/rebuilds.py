@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from corpora import manifest as manifests
@@ -19,7 +19,9 @@ from nlitool.report.outcomes import Breakdown
 from nlitool.report.table import Table
 from scrapers.addresses import url_key
 from scrapers.counting import counter
+from scrapers.extract import tweets
 from scrapers.extract.lang8 import entry_id
+from scrapers.post_ids import post_id
 
 SHOWN = 20
 MERGE_COUNTS = ("added", "same", "different", "removed")
@@ -34,9 +36,12 @@ def write_manifest(
         path: Gzipped if it ends in .gz.
         all_rows: Also list the rows that were asked for but not stored.
     """
-    find_corpora(store, [corpus])
+    [found] = find_corpora(store, [corpus])
+    rows = manifest_rows(store, corpus, all_rows)
+    if found.family == tweets.FAMILY:  # a post's URL may hold its writer's name
+        rows = (replace(row, address=post_id(row) or row.address) for row in rows)
     about = {"corpus": corpus, "extractor": ", ".join(extractor_versions(store, corpus)) or "none"}
-    return manifests.write_manifest(path, manifest_rows(store, corpus, all_rows), about)
+    return manifests.write_manifest(path, rows, about)
 
 
 @dataclass
@@ -92,6 +97,10 @@ class Verification:
         return tables
 
 
+def _key(address: str) -> str:
+    return entry_id(address) or post_id(manifests.Row(address)) or url_key(address)
+
+
 def verify(
     store: Store, corpus: str, manifest: str | os.PathLike[str] | None = None
 ) -> Verification:
@@ -102,7 +111,7 @@ def verify(
         checks = check_as_fetched(holdings)
     else:
         rows = manifests.read_manifest(manifest)
-        checks = check_against(holdings, rows, lambda url: entry_id(url) or url_key(url))
+        checks = check_against(holdings, rows, _key)
     counts: Counter[tuple[str, str | None, str | None]] = Counter()
     changed, relabelled, extra = [], [], 0
     for check in checks:

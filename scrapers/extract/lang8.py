@@ -93,8 +93,13 @@ def _read(html: bytes) -> _Entry:
         raise Rejected("truncated" if b"body_show_ori" in html else NO_ENTRY)
     if body is None:
         raise Rejected("login" if re.search(rb"""type=["']?password""", html) else NO_ENTRY)
-    around = LexborHTMLParser(b"".join(filter(None, (title, tools, author))))
-    spoken = map(_words, around.css("#author_box li.speaking"))
+    if author and tools:
+        around = LexborHTMLParser(b"".join((title or b"", tools, author)))
+    else:  # other markup than that of 2018
+        around = LexborHTMLParser(html)
+    spoken = list(map(_words, around.css("#author_box li.speaking" if author else "li.speaking")))
+    if not author and len(set(spoken)) > 1:  # some may be the commenters'
+        spoken = []
     return _Entry(
         _text(body),
         _words(around.css_first("#subject_show")),

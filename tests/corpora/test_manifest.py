@@ -44,6 +44,15 @@ def test_so_is_a_table(content):
     assert read(content) == [(B, "Min Nan")]
 
 
+@pytest.mark.parametrize(
+    "cell", ["20181101093005.0", "2.0181101093005E+13", "20,181,101,093,005", "2018-11-01 09:30:05"]
+)
+def test_a_capture_time_survives_a_spreadsheet_that_kept_its_digits(cell):
+    Path("m.tsv").write_text(f"url\tcapture\thash\n{A}\t{cell}\tNA\n{B}\tNaN\t\n")
+    pins = [(row.capture, row.hash) for row in read_manifest("m.tsv")]
+    assert pins == [("20181101093005", None), (None, None)]
+
+
 def test_ids_stay_text_and_other_columns_are_kept():
     Path("ids.csv").write_text(f"tweet_id,region\n{'1' * 39},07\n")
     [row] = read_manifest("ids.csv")

@@ -36,6 +36,13 @@ def test_the_pages_l1_wins_and_the_manifests_stands_in():
     assert read(page(1, l1=["Korean", "Japanese"])).document.flags == ("several_l1s",)
 
 
+def test_in_other_markup_an_l1_is_taken_only_if_it_can_be_nobody_elses():
+    older = page(1).replace(b"'author_box'", b"'side'").replace(b"journal_date", b"entry_time")
+    assert read(older).document == read(page(1)).document
+    commented = older.replace(b"</body>", b"<li class='speaking'>English</li></body>")
+    assert read(commented).document.l1 is None
+
+
 def test_the_text_decides_the_language_not_what_the_page_declares():
     assert read(page(1, language="Japanese")).document.flags == ()
     assert read(page(1, "今日は晴れです。")).document.flags == ("not_english",)

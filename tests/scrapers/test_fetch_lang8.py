@@ -15,7 +15,6 @@ from scrapers.options import Sources
 from tests.scrapers.lang8_pages import (
     LOGIN,
     NOTICE,
-    Lang8Archive,
     exported,
     fates,
     folder,
@@ -25,12 +24,6 @@ from tests.scrapers.lang8_pages import (
     url,
     warc_record,
 )
-
-
-@pytest.fixture
-def archive():
-    with Lang8Archive() as server:
-        yield server
 
 
 def test_a_fetch_stores_each_entry_and_a_second_asks_only_for_what_is_left(cli, archive):

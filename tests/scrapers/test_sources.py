@@ -6,7 +6,6 @@ import pytest
 
 from tests.scrapers.lang8_pages import (
     LOGIN,
-    Lang8Archive,
     exported,
     fates,
     listing,
@@ -42,12 +41,6 @@ class Crawls(Server):
         if lines := [json.dumps(row) for row in rows if row["url"] == asked.query["url"]]:
             return Reply(200, "\n".join(lines) + "\n")
         return Reply(404, json.dumps({"message": f"No Captures found for: {asked.query['url']}"}))
-
-
-@pytest.fixture
-def archive():
-    with Lang8Archive() as server:
-        yield server
 
 
 @pytest.fixture
