@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any, Self
 
 from corpora.l1 import find_l1
-from corpora.text import clean_text, count_tokens, text_hash
+from corpora.text import measured
 
 
 class Basis(StrEnum):
@@ -55,10 +55,11 @@ class Document:
     @classmethod
     def create(cls, corpus: str, id: str, text: str, label: str | None, **known: Any) -> Self:
         """Clean, count and hash the text, and look the source's label up."""
-        text = clean_text(text)
+        text, tokens, digest = measured(text)
         name, code = find_l1(label) or (None, None)
-        known |= {"tokens": count_tokens(text), "text_hash": text_hash(text)}
-        return cls(corpus, id, text, name, code, label, **known)
+        document = cls(corpus, id, text, name, code, label, **known)
+        document.tokens, document.text_hash = tokens, digest
+        return document
 
 
 PSEUDONYM = re.compile(r"w[0-9a-f]{14}-[0-9a-f]{4}")

@@ -55,6 +55,10 @@ def open_members(
         yield sorted(members, key=lambda member: member.name)
 
 
+def _storable(name: str) -> str:
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def _is_litter(name: str) -> bool:
     parts = name.lower().split("/")
     return any(part in LITTER or (part.startswith((".", "~$")) and part != "..") for part in parts)
@@ -65,7 +69,7 @@ def _folder(root: Path) -> Iterator[Member]:
 
     def walk(folder: str, prefix: str) -> Iterator[Member]:
         for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-            name = os.fsencode(entry.name).decode(errors="backslashreplace")
+            name = _storable(entry.name)
             if _is_litter(name):
                 continue
             if entry.is_file():
@@ -117,8 +121,7 @@ def _by_suffix(member: Member) -> Member:
 
 def _entries(archive: Member, entries: dict[str, Any], read: Any) -> Iterator[Member]:
     for raw, entry in entries.items():
-        name = os.fsencode(raw).decode(errors="backslashreplace") if not raw.isascii() else raw
-        name = name.removeprefix("./").lstrip("/")
+        name = _storable(raw).removeprefix("./").lstrip("/")
         if not _is_litter(name):
             place = f"{archive.place}/{name}"
             yield _by_suffix(Member(name, place, partial(read, entry, place)))
@@ -129,10 +132,10 @@ def _zip(member: Member, stack: ExitStack, password: str | None) -> Iterator[Mem
         archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(member.open())))
     except DAMAGE as error:
         raise damaged(member.place, error) from error
-    if OFFICE_PART in archive.NameToInfo:
-        return iter([member])
     if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise too_large(member.place)
+    if OFFICE_PART in archive.NameToInfo:
+        return iter([member])
 
     def read(entry: zipfile.ZipInfo, place: str) -> IO[bytes]:
         try:

@@ -54,10 +54,11 @@ def _quotes_are_text(member: Member, separator: str, known: Collection[str]) -> 
             return False
     try:
         quoted = (line for line in read_lines(member) if '"' in line)
-        all(_quoted(quoted, separator, member.place))
+        cells_read = (c for _, cells in _quoted(quoted, separator, member.place) for c in cells)
+        # Each line is a whole row, so a quote that runs on to another line is part of a text.
+        return any(separator == "\t" and "\n" in cell for cell in cells_read)
     except NliError:
         return True
-    return False
 
 
 def read_cells(member: Member, known: Collection[str], columns: Sequence[str]) -> Iterator[Line]:
@@ -66,5 +67,6 @@ def read_cells(member: Member, known: Collection[str], columns: Sequence[str]) -
         return iter(())
     separator = _separator(top, known, columns)
     if _quotes_are_text(member, separator, known):
-        return enumerate((line.rstrip("\r\n").split(separator) for line in read_lines(member)), 1)
+        lines = enumerate(read_lines(member), 1)
+        return ((n, line.rstrip("\r\n").split(separator)) for n, line in lines if line.strip())
     return _quoted(read_lines(member), separator, member.place)

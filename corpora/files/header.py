@@ -35,18 +35,25 @@ def _keys(header: Sequence[str]) -> list[str]:
     return list(keys)
 
 
+def _header_position(scores: list[int], widths: list[int]) -> int:
+    best, widest = scores.index(max(scores)), widths.index(max(widths))
+    # One known word under a full row is a value, such as "essay" in a column of genres.
+    is_value = scores[best] == 1 and widest < best and widths[best] > 2
+    return widest if is_value or not scores[best] else best
+
+
 def name_cells(
     lines: Iterable[Line], place: str, known: Collection[str], columns: Sequence[str]
 ) -> Iterator[Row]:
     """The rows below the header. Without a header, the cells are named by `columns`."""
-    lines = (line for line in lines if any(map(str.strip, line[1])))
+    # A lone "" is how a table of one column writes an empty cell.
+    lines = (line for line in lines if any(map(str.strip, line[1])) or line[1] == [""])
     top = list(islice(lines, HEADER_WITHIN))
     if not top:
         return
     scores = [header_score(cells, known) for _, cells in top]
     if any(scores) or not columns:
-        ranks = scores if any(scores) else [_filled(cells) for _, cells in top]
-        header_at = ranks.index(max(ranks))
+        header_at = _header_position(scores, [_filled(cells) for _, cells in top])
         header, top = top[header_at][1], top[header_at + 1 :]
     else:
         header = columns
@@ -57,5 +64,6 @@ def name_cells(
                 f"{place}, line {number}: {len(cells)} cells under {len(keys)} columns. Put "
                 "double quotes round a text that holds the separator."
             )
-        if cells != header:  # files joined end to end repeat their header
+        # Files joined end to end repeat their header.
+        if len(keys) == 1 or cells not in (header, [""]):
             yield number, dict(zip(keys, cells, strict=False))

@@ -6,8 +6,9 @@ import os
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import IO, Any
 
@@ -108,3 +109,10 @@ def too_large(place: str) -> NliError:
 def unpacking(file: IO[bytes], place: str) -> IO[bytes]:
     """A stream that stops at the size limit, and names the file if it is damaged."""
     return io.BufferedReader(_Unpacking(file, place), 2**16)
+
+
+def short_names(members: Sequence[Member]) -> dict[str, str]:
+    """By name, each path less its suffix and the folders that all share, as an archive adds."""
+    levels = zip(*(member.folders for member in members), strict=False)
+    top = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return {member.name: "/".join([*member.folders[top:], member.stem]) for member in members}

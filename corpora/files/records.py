@@ -1,6 +1,7 @@
 """The objects in a JSON or JSON Lines file."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -9,10 +10,7 @@ from corpora.errors import NliError
 from corpora.files.member import Member
 from corpora.files.text import read_lines, read_text
 
-# Numbers stay as they are written, so that long ids keep their digits.
-DECODER = json.JSONDecoder(
-    strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: ""
-)
+DECODER = json.JSONDecoder(strict=False)
 
 
 def _parse(text: str, place: str, first_line: int) -> Any:
@@ -24,8 +22,10 @@ def _parse(text: str, place: str, first_line: int) -> Any:
             f"{place}, line {line}: not JSON ({error.msg}, at character {error.colno}). Mend the "
             "line, or save the file again."
         ) from error
-    except RecursionError as error:
-        raise NliError(f"{place}, line {first_line}: nested too deeply. Flatten it.") from error
+    except (RecursionError, ValueError) as error:
+        raise NliError(
+            f"{place}, line {first_line}: nested too deeply, or with an endless number. Mend it."
+        ) from error
 
 
 def read_json_lines(member: Member, newline: str = "") -> Iterator[tuple[int, Any]]:
@@ -36,7 +36,7 @@ def read_json_lines(member: Member, newline: str = "") -> Iterator[tuple[int, An
 
 def _is_one_value(member: Member) -> bool:
     lines = list(islice((line for line in read_lines(member) if not line.isspace()), 2))
-    return len(lines) == 1 or bool(lines and not lines[0].rstrip().endswith("}"))
+    return len(lines) == 1 or any(not re.match(r"\s*\{.*\}\s*$", line) for line in lines[:1])
 
 
 def _records_in(value: Any) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -10,7 +11,6 @@ from corpora.files.delimited import read_cells
 from corpora.files.header import HEADER_WITHIN, Row, column_key, header_score, name_cells
 from corpora.files.member import Member, Source, as_member
 from corpora.files.records import read_records
-from corpora.files.text import read_lines
 from corpora.files.workbooks import cell_text, read_parquet, read_sheets
 from corpora.spreadsheet import unguard_cell
 
@@ -25,6 +25,8 @@ TABLE_SUFFIXES = {
     ".xlsm",
     ".parquet",
 }
+
+JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 
 log = logging.getLogger("nlitool")
 
@@ -44,8 +46,7 @@ def read_rows(
         return _as_rows(read_parquet(member))
     if head.startswith(b"PK\x03\x04"):
         return _workbook_rows(member, known, columns)
-    start = next((line.lstrip() for line in read_lines(member) if not line.isspace()), "")
-    if member.suffix.startswith(".json") or start[:2].rstrip() in ("{", "[", '{"', "[{"):
+    if is_json(member):
         return _as_rows(read_records(member))
     lines = (
         (number, [unguard_cell(cell) if cell[:1] == "'" else cell for cell in cells])
@@ -85,6 +86,10 @@ def _as_rows(records: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Row]:
         )
 
 
+def is_json(member: Member) -> bool:
+    return "json" in member.suffix or bool(JSON_START.match(member.head()))
+
+
 def is_table(member: Member) -> bool:
-    """By its name; or, where it has no suffix, as a pipe has none, by beginning like JSON Lines."""
-    return member.suffix in TABLE_SUFFIXES or (not member.suffix and member.head(2) == b'{"')
+    """By its name; or, where it has no suffix, as a pipe has none, by beginning like JSON."""
+    return member.suffix in TABLE_SUFFIXES or (not member.suffix and is_json(member))

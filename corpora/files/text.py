@@ -1,18 +1,22 @@
 """Turning a file's bytes into text."""
 
 import io
+import logging
 from collections.abc import Iterator
+from functools import lru_cache
 from math import inf
 from typing import IO
 
 from corpora.errors import NliError
 from corpora.files.kinds import refuse_other_kinds
-from corpora.files.member import Source, as_member
+from corpora.files.member import Member, Source, as_member
 
 # In order of preference. English holds too few other letters to tell more code pages apart.
 ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 SAMPLE_BYTES = 2**16
 MAX_LINE_CHARACTERS = 2**27
+
+log = logging.getLogger("nlitool")
 
 
 def _encoding(sample: bytes, place: str) -> str:
@@ -51,13 +55,21 @@ def _telling_sample(file: IO[bytes]) -> bytes:
     return bytes(sample)
 
 
-def read_lines(source: Source, newline: str = "") -> Iterator[str]:
-    """Stream the lines of a file of any size, with their ends. `newline` is as for `open`."""
-    member = as_member(source)
+@lru_cache(maxsize=4)
+def _file_encoding(member: Member) -> str:
     refuse_other_kinds(member.head(), member.place)
     with member.open() as file:
         sample = _telling_sample(file)
     encoding = _encoding(sample, member.place) if sample else "ascii"
+    if encoding == "cp1252":
+        log.info("%s is not UTF-8, so it is read as Windows-1252.", member.place)
+    return encoding
+
+
+def read_lines(source: Source, newline: str = "") -> Iterator[str]:
+    """Stream the lines of a file of any size, with their ends. `newline` is as for `open`."""
+    member = as_member(source)
+    encoding = _file_encoding(member)
     with io.TextIOWrapper(member.open(), encoding, newline=newline) as text:
         try:
             line = text.readline(MAX_LINE_CHARACTERS).removeprefix("\ufeff")

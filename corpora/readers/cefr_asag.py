@@ -33,7 +33,7 @@ def read(reading: Reading) -> Iterator[Document]:
         yield reading.document(
             member.stem,
             "\n".join(text_of(p).strip() for p in root.iterfind(".//div[@type='answer']/p")),
-            ", ".join(natives),
+            "+".join(natives),
             member.stem,
             l1="".join(natives[:1]),
             prompt=root.findtext(".//div[@type='question']/p"),

@@ -31,7 +31,11 @@ USUAL_NAMES = {
     "flags": "flags",
     "metadata": "metadata",
 }
-PLAIN_FIELDS = ("prompt", "proficiency", "split", "date", "url", "l1_basis")
+PLAIN_FIELDS = {
+    name: name for name in ("prompt", "proficiency", "split", "date", "url", "l1_basis")
+}
+PLAIN_FIELDS["author"] = "writer"
+BASES = set(Basis)
 DERIVED = {"l1_code", "tokens", "text_hash", "column_1", "unnamed_0"}
 NO_VALUE = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "-", "?"}
 ROWS_SURVEYED = 200
@@ -68,7 +72,7 @@ class Columns:
         self.of = {field: keys[0] for field, keys in found.items() if keys} | self.given
         if "l1" not in self.of and "l1_label" in self.of:
             self.of["l1"] = self.of.pop("l1_label")
-        self._plain = [(field, self.of[field]) for field in PLAIN_FIELDS if field in self.of]
+        self._plain = [(name, self.of[f]) for f, name in PLAIN_FIELDS.items() if f in self.of]
         # A second column that names the writer would undo the pseudonym.
         used = {*self.of.values(), *found["author"], *DERIVED}
         self._others = [key for key in self.keys if key not in used]
@@ -84,12 +88,14 @@ class Columns:
             if field not in self.of:
                 raise NliError(
                     f"{self.place}: cannot tell which column holds the {field}. Its columns are: "
-                    f"{listed[:600]}. Name one with --{field}-column{advice}."
+                    f"{listed[:600]}. Name one with --{field}-column{advice}. "
+                    "The table needs a header row."
                 )
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
+        learnt = self.keys.keys()
         for row in self._rows:
-            if not row[1].keys() <= self.keys.keys():
+            if not row[1].keys() <= learnt:
                 self._learn(row[1])
             yield row
 
@@ -98,19 +104,18 @@ class Columns:
 
     def described(self, cells: Mapping[str, str]) -> dict[str, Any]:
         """What a row says besides its id and text, as `Reading.document` takes it."""
-        known: dict[str, Any] = {"label": self.get(cells, "l1")}
-        if "l1_label" in self.of and (label := self.get(cells, "l1_label")):
-            known |= {"label": label, "l1": known["label"].strip()}
-        for field, key in self._plain:
+        of = self.of
+        known: dict[str, Any] = {"label": cells.get(of.get("l1", ""), "")}
+        for name, key in self._plain:
             if (value := cells.get(key, "").strip()) not in NO_VALUE:
-                known[field] = value
-        if "l1_basis" in known and known["l1_basis"] not in list(Basis):
+                known[name] = value
+        if "l1_label" in of and (label := cells.get(of["l1_label"])):
+            known |= {"label": label, "l1": known["label"].strip()}
+        if "l1_basis" in known and known["l1_basis"] not in BASES:
             del known["l1_basis"]
-        if (writer := self.get(cells, "author").strip()) not in NO_VALUE:
-            known["writer"] = writer
-        if "flags" in self.of and (flags := self.get(cells, "flags")):
+        if "flags" in of and (flags := cells.get(of["flags"])):
             known["flags"] = tuple(flag.value for flag in Flag if flag.value in flags)
-        if self._others or "metadata" in self.of:
+        if self._others or "metadata" in of:
             others = {key: cells[key] for key in self._others if cells.get(key)}
             known["metadata"] = others | _metadata(self.get(cells, "metadata"))
         return known

@@ -1,13 +1,12 @@
 """Any folder of text files, labelled by subfolders, by file names or by a metadata table."""
 
-import os
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from corpora.document import Document
 from corpora.errors import NliError, UsageError
-from corpora.files.member import Member
+from corpora.files.member import Member, short_names
 from corpora.files.text import read_text
 from corpora.l1 import find_l1
 from corpora.readers.card import Card
@@ -46,10 +45,10 @@ def read(reading: Reading) -> Iterator[Document]:
     reading.skip(
         "files that are not .txt", sum(not ABOUT_THE_CORPUS.match(m.filename) for m in others)
     )
-    top = len(os.path.commonprefix([member.folders for member in texts]))
+    ids = short_names(texts)
     for member, known in described:
         plain = {
-            "id": "/".join([*member.folders[top:], member.stem]),
+            "id": ids[member.name],
             "label": None,
             "split": next(filter(None, map(split_named, member.folders)), None),
         }

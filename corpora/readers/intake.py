@@ -21,6 +21,7 @@ from corpora.store.documents import (
 )
 from corpora.store.removal import is_removed
 
+EMPTY = "empty texts"
 FACTS = ("text_hash", "l1", "author", "prompt", "proficiency", "split", "date", "url", "metadata")
 _everything = attrgetter(*FACTS, "text", "l1_label", "l1_basis")
 
@@ -60,7 +61,12 @@ class Intake:
 
     def run(self, documents: Iterable[Document], progress: Progress) -> None:
         with self.store.transaction():
-            put_documents(self.store, self._accepted(documents, progress))
+            try:
+                put_documents(self.store, self._accepted(documents, progress))
+            except UnicodeEncodeError as error:
+                raise NliError(
+                    f"{self.reading.path} has half a character in {error.object[:60]!a}. Remove it."
+                ) from error
             self._refuse_if_useless()
             if self.changes["added"] or self.changes["updated"]:
                 flag_duplicates(self.store, self.reading.corpus)
@@ -79,7 +85,7 @@ class Intake:
 
     def _refuse_if_useless(self) -> None:
         reading = self.reading
-        if not self.texts_read:
+        if self.texts_read == reading.skipped[EMPTY]:
             raise NliError(f"{reading.path} holds no texts. Expected: {reading.card.layout}")
         labelled = any(l1 for l1, _ in self.labels)
         if self.unknown_labels() and not labelled and not reading.options.unlabelled:
@@ -94,9 +100,9 @@ class Intake:
             if self.texts_read % 1000 == 0:
                 progress(self.texts_read, None)
             if not document.text:
-                self.reading.skip("empty texts")
+                self.reading.skip(EMPTY)
                 continue
-            if Flag.NOT_ENGLISH not in document.flags and not is_english(document.text):
+            if not is_english(document.text) and Flag.NOT_ENGLISH not in document.flags:
                 document.flags += (Flag.NOT_ENGLISH.value,)
             stored = self._settle_id(document)
             if self._check_removed and is_removed(self.store, document):
@@ -112,6 +118,9 @@ class Intake:
     def _settle_id(self, document: Document) -> Document | None:
         """Make `7` into `7~2` where it is taken, and return what the store has under the id."""
         own = document.id
+        if self._was_empty and own not in self._uses:
+            self._uses[own] = 1
+            return None
         while True:
             uses = self._uses[own] = self._uses.get(own, 0) + 1
             if uses > 1:
@@ -119,14 +128,11 @@ class Intake:
                 if document.id in self._uses:
                     continue
                 self._uses[document.id] = 1
-            stored = None if self._was_empty else self._stored(document)
+            stored = find_document(self.store, document.corpus, document.id)
             if self._may_replace(stored, document):
                 if uses > 1:
                     self.changes["renamed"] += 1
                 return stored
-
-    def _stored(self, document: Document) -> Document | None:
-        return find_document(self.store, document.corpus, document.id)
 
     def _may_replace(self, stored: Document | None, new: Document) -> bool:
         if not stored or not (differing := _contradiction(stored, new)):

@@ -27,7 +27,7 @@ def read(reading: Reading) -> Iterator[Document]:
     for member in reading.given_or(r".*\.dat"):
         for line, entry in read_json_lines(member, newline="\n"):
             match entry:
-                case [str(id), str(writer), str(learning), str(native), list(sentences), *_]:
+                case [id, writer, str(learning), str(native), list(sentences), *_]:
                     pass
                 case _:
                     raise NliError(
@@ -40,4 +40,4 @@ def read(reading: Reading) -> Iterator[Document]:
             first, several, _ = native.partition(",")
             text = "\n".join(map(str, sentences))
             flags = (Flag.SEVERAL_L1S.value,) if several else ()
-            yield reading.document(id, text, native, writer, l1=first, flags=flags)
+            yield reading.document(str(id), text, native, str(writer), l1=first, flags=flags)

@@ -108,17 +108,21 @@ class Reading:
         `writer` is the source's name for one. `l1` is what a label that is no language's name
         stands for, or "" if for none.
         """
-        known["l1_basis"] = self.options.basis or known.get("l1_basis") or self.card.basis.value
-        author = _pseudonym(self.family, writer) if writer else None
         if self.options.l1:
             label, l1 = self.options.l1, None
         label = label.strip() or None if label else None
-        document = Document.create(self.corpus, id, text, label, author=author, **known)
+        document = Document.create(self.corpus, id, text, label, **known)
+        document.l1_basis = self.options.basis or known.get("l1_basis") or self._basis
+        document.author = _pseudonym(self.family, writer) if writer else None
         if l1 is not None or self._mapped:
             meant = (label or "") if l1 is None else l1
             mapped = self._mapped.get((label or "").casefold(), self._mapped.get(meant.casefold()))
             document.l1, document.l1_code = mapped or find_l1(meant) or (None, None)
         return document
+
+    @cached_property
+    def _basis(self) -> str:
+        return self.card.basis.value
 
     @cached_property
     def _mapped(self) -> dict[str, tuple[str, str]]:

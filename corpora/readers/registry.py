@@ -34,7 +34,9 @@ READERS = {
 }
 
 OTHER_NAMES = {
-    **dict.fromkeys(("csv", "tsv", "json", "jsonl", "xlsx", "parquet", "hf"), "table"),
+    **dict.fromkeys(
+        ("csv", "tsv", "json", "jsonl", "xlsx", "parquet", "hf", "huggingface"), "table"
+    ),
     **dict.fromkeys(("toefl", "nli2013", "nli2017"), "toefl11"),
     **dict.fromkeys(("tütel", "tütel-nli", "tuetel-nli", "tutel"), "tuetel"),
     **dict.fromkeys(("write-and-improve", "writeandimprove"), "write-improve"),

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from corpora.document import Document
 from corpora.errors import NliError
-from corpora.files.member import Member
-from corpora.files.tables import TABLE_SUFFIXES
+from corpora.files.member import Member, short_names
+from corpora.files.tables import TABLE_SUFFIXES, is_json
 from corpora.readers.card import Card
 from corpora.readers.columns import Columns
 from corpora.readers.reading import Reading
@@ -32,11 +32,11 @@ def read(reading: Reading) -> Iterator[Document]:
         reading.skip("files that are no tables", len(reading.members) - len(members))
     if not members:
         raise reading.wrong_layout()
-    lacking = []
+    names, lacking = short_names(members), []
     for member in members:
         columns = Columns(member, reading.options.columns)
         if columns.of.get("text") in columns.keys:
-            yield from read_table(reading, member, columns)
+            yield from _documents(reading, member, columns, names[member.name])
         elif columns.keys:
             lacking.append(columns)
     if len(lacking) == len(members):
@@ -46,14 +46,15 @@ def read(reading: Reading) -> Iterator[Document]:
         reading.skip("tables with no text column")
 
 
-def read_table(reading: Reading, member: Member, columns: Columns) -> Iterator[Document]:
+def _documents(reading: Reading, member: Member, columns: Columns, name: str) -> Iterator[Document]:
     """The rows of one table as documents. Rows with no id are numbered within their file."""
     if not (reading.options.l1 or reading.options.unlabelled):
         columns.require(["l1"], L1_ADVICE)
     columns.require(["text"])
-    needed = set() if "json" in member.suffix else {columns.of.get(f) for f in ("text", "l1")}
-    needed.discard(None)
-    name = member.name.removesuffix(member.filename) + member.stem
+    needed = {columns.of[field] for field in ("text", "l1") if field in columns.of}
+    if is_json(member):
+        needed.clear()
+    text_key = columns.of["text"]
     cut_short = 0
     for position, (line, cells) in enumerate(columns, 1):
         if not needed <= cells.keys():  # harmless only in notes below the table
@@ -66,4 +67,4 @@ def read_table(reading: Reading, member: Member, columns: Columns) -> Iterator[D
                 "that spans lines."
             )
         id = columns.get(cells, "id").strip() or f"{name}/{position}"
-        yield reading.document(id, columns.get(cells, "text"), **columns.described(cells))
+        yield reading.document(id, cells.get(text_key, ""), **columns.described(cells))

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 from corpora.document import Document, Flag
@@ -18,15 +19,12 @@ UPSERT = f"""
         ({", ".join("excluded." + column for column in COLUMNS.split(", "))})
 """
 
+_plain_fields = attrgetter(*COLUMNS.split(", ")[:-2])
+
 
 def _to_row(d: Document) -> tuple[Any, ...]:
     metadata = json.dumps(d.metadata, ensure_ascii=False, sort_keys=True) if d.metadata else "{}"
-    return (
-        *(d.corpus, d.id, d.text, d.l1, d.l1_code, d.l1_label, d.l1_basis, d.author, d.prompt),
-        *(d.proficiency, d.split, d.date, d.url, d.tokens, d.text_hash),
-        ",".join(sorted(d.flags)),
-        metadata,
-    )
+    return (*_plain_fields(d), ",".join(sorted(d.flags)) if d.flags else "", metadata)
 
 
 def _from_row(row: Any) -> Document:
@@ -77,10 +75,13 @@ def flag_duplicates(store: Store, corpus: str) -> None:
     with store.transaction():
         store.db.execute(
             f"""
-            WITH ranked AS (
+            WITH repeated AS (
+                SELECT text_hash FROM documents WHERE corpus = :corpus
+                GROUP BY text_hash HAVING count(*) > 1 OR max(flags) != ''),
+            ranked AS (
                 SELECT number, flags AS old, {others} AS rest, row_number() OVER (
                     PARTITION BY text_hash ORDER BY {others} != '', id) AS place
-                FROM documents WHERE corpus = :corpus),
+                FROM documents WHERE corpus = :corpus AND text_hash IN repeated),
             wanted AS (
                 SELECT number, old, iif(place > 1, rtrim(:flag || ',' || rest, ','), rest) AS new
                 FROM ranked)

@@ -49,7 +49,7 @@ class Imported:
         return {"documents": self.documents} | asdict(self)
 
     def tables(self) -> list[Table]:
-        rows = [(l1, count, ", ".join(self.labels[l1])) for l1, count in self.l1s.items()]
+        rows = [(l1, count, ", ".join(self.labels[l1][:6])) for l1, count in self.l1s.items()]
         rows += [("(none)", self.unlabelled, "")] if self.unlabelled else []
         notes = [f"{self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged."]
         if self.read in self.published:
