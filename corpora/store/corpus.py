@@ -33,3 +33,8 @@ def find_corpora(store: Store, names: Iterable[str] = ()) -> list[Corpus]:
                 f"It has: {', '.join(known) or 'none'}."
             )
     return [known[name] for name in wanted or known]
+
+
+def families(store: Store) -> dict[str, str]:
+    """Each corpus's family, by its name."""
+    return {corpus.name: corpus.family for corpus in find_corpora(store)}

@@ -13,7 +13,7 @@ from corpora.progress import Progress, silent
 from corpora.selection import Selection, split_names
 from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
-from corpora.store.corpus import find_corpora
+from corpora.store.corpus import families, find_corpora
 from nlitool.evaluate.pool import Pool, find_parts
 from nlitool.evaluate.signature import parser_of, sign
 from nlitool.features.extraction import Extractor
@@ -79,7 +79,8 @@ def train(
     extractor = Extractor(workers, AnnotationCache(store), progress)
     matrix = build_matrix([d.text for d in documents], recipe.extractions(), extractor)
     labels = np.searchsorted(usable, pool.labels[rows])
-    lesson = Lesson(Sample.of(matrix, documents), labels, len(l1s), seed, workers=workers.local)
+    sample = Sample.of(matrix, documents, families(store))
+    lesson = Lesson(sample, labels, len(l1s), seed, workers=workers.local)
     signature = sign(
         recipe, train=pool.signed(parts), selection=pool.selection.settings(), seed=seed
     )

@@ -1,7 +1,7 @@
 """Running systems on plans: one matrix for all, a job for each fold, a score for each plan."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -10,6 +10,7 @@ import numpy as np
 from corpora.progress import Progress, silent
 from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
+from corpora.store.corpus import families
 from corpora.store.runs import find_run
 from nlitool.evaluate.cautions import Cautions
 from nlitool.evaluate.pool import Pool, find_parts
@@ -39,6 +40,10 @@ class Experiment:
 
     def run(self, plans: Sequence[Plan], systems: Sequence[System], resume: bool) -> Evaluation:
         """With `resume`, a recipe's score that the store has from the very same texts is reused."""
+        return self.run_each(dict.fromkeys(plans, systems), resume)
+
+    def run_each(self, plans: Mapping[Plan, Sequence[System]], resume: bool) -> Evaluation:
+        """As `run`, where each plan has systems of its own."""
         self.protocol.prior.check(self.pool.l1s)
         trials, skipped = [], []
         for plan in plans:
@@ -52,7 +57,7 @@ class Experiment:
         scores, pending = [], []
         for trial in trials:
             cautions = Cautions(self.pool, trial, self.protocol)
-            for system in systems:
+            for system in plans[trial.plan]:
                 score = self._blank_score(trial, system, cautions)
                 key = self._key(trial, score)
                 can_resume = resume and isinstance(system, Recipe) and not self.telling
@@ -107,7 +112,7 @@ class Experiment:
         extractions = [extraction for recipe in recipes for extraction in recipe.extractions()]
         matrix = build_matrix(self.pool.texts, extractions, self._extractor)
         texts = self.pool.texts if len(recipes) < len(jobs) else []
-        material = Material(Sample.of(matrix, self.pool.documents), texts)
+        material = Material(Sample.of(matrix, self.pool.documents, families(self.store)), texts)
         for done, outcome in enumerate(self.workers.imap(run_job, jobs, shared=material), 1):
             self.progress(done, len(jobs))
             yield outcome

@@ -17,7 +17,10 @@ class Stack:
     meta: Polynomial | Forest
 
     def scores(self, sample: Sample) -> Scores:
-        return self.meta.scores(np.hstack([_inputs(member, sample) for member in self.members]))
+        return self.meta.scores(np.hstack(self.inputs(sample)))
+
+    def inputs(self, sample: Sample) -> list[Scores]:
+        return [_inputs(member, sample) for member in self.members]
 
 
 @dataclass

@@ -55,7 +55,11 @@ def _training_units(recipe: Recipe, lesson: Lesson) -> tuple[Units, Labels]:
     units = Units.single(sample.rows)
     if training.join:
         keys = list(zip(labels.tolist(), sample.facts["corpus"].tolist(), strict=True))
-        groups = join_short(keys, sample.facts["tokens"].tolist(), training.join, lesson.seed)
+        tokens = sample.facts["tokens"]
+        if training.join_only:
+            is_joined = np.isin(sample.facts["family"], training.join_only)
+            tokens = np.where(is_joined, tokens, training.join)
+        groups = join_short(keys, tokens.tolist(), training.join, lesson.seed)
         units, labels = Units.joined(sample.rows, groups), labels[[group[0] for group in groups]]
     if training.discard and lesson.target is not None:
         kept = most_like(recipe, lesson.target, units, labels)

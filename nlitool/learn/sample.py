@@ -30,14 +30,21 @@ class Sample:
     matrix: Matrix
     rows: Rows
     facts: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    """For each text: tokens, writer, corpus, prompt and proficiency."""
+    """For each text: tokens, writer, corpus, family, prompt and proficiency."""
 
     @classmethod
-    def of(cls, matrix: Matrix, documents: Sequence[Document]) -> "Sample":
+    def of(
+        cls,
+        matrix: Matrix,
+        documents: Sequence[Document],
+        families: Mapping[str, str] | None = None,
+    ) -> "Sample":
+        families = families or {}
         facts = {
             "tokens": np.array([d.tokens for d in documents], np.int64),
             "writer": numbered(d.author for d in documents),
             "corpus": numbered(d.corpus for d in documents),
+            "family": np.array([families.get(d.corpus, d.corpus) for d in documents], object),
             "prompt": np.array([d.prompt or "" for d in documents], object),
             "proficiency": np.array([d.proficiency or "" for d in documents], object),
         }

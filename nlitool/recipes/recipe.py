@@ -45,6 +45,8 @@ class Group:
 @dataclass(frozen=True)
 class Training:
     join: Count = 0
+    join_only: list[str] = field(default_factory=list)
+    """The families of corpora whose texts are joined; by default all."""
     discard: Share = 0.0
     sub_models: Literal["none", "prompt", "proficiency"] = "none"
     together: list[str] = field(default_factory=list)
