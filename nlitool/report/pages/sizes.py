@@ -42,9 +42,7 @@ def tokens_section(stats: Stats) -> Section:
 
 
 def citations(corpora: Iterable[Corpus]) -> list[str]:
-    cited = (
-        card_for(corpus.source).citation or card_for(corpus.family).citation for corpus in corpora
-    )
+    cited = (card_for(corpus.source).citation for corpus in corpora)
     return list(dict.fromkeys(filter(None, cited)))
 
 
