@@ -11,7 +11,10 @@ from nlitool.features.batch import Batch
 from nlitool.features.extraction import Extraction, Extractor
 from nlitool.features.findings import Occurrences
 from nlitool.features.keys import Keys
+from nlitool.features.table import FEATURES
 from nlitool.features.vocabulary import Columns, Vocabulary
+
+WORTH_PROCESSES = 500_000  # characters
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,12 @@ def build_matrix(
     texts: Sequence[str], extractions: Iterable[Extraction], extractor: Extractor
 ) -> Matrix:
     builder = _Builder(len(texts), list(dict.fromkeys(extractions)))
+    is_large = sum(map(len, texts)) > WORTH_PROCESSES
     for preparation in dict.fromkeys(e.preparation for e in builder.extractions):
         alike = [e for e in builder.extractions if e.preparation == preparation]
         batches, first = extractor.batches(texts, alike), 0
-        for found in extractor.workers.local.imap(partial(_extract, alike), batches):
+        apart = is_large and any(FEATURES[extraction.type].slow for extraction in alike)
+        for found in extractor.workers.local.imap(partial(_extract, alike), batches, apart):
             for extraction, occurrences in zip(alike, found, strict=True):
                 builder.add(extraction, first, occurrences)
             first += len(found[0].offsets) - 1

@@ -1,9 +1,10 @@
 """What is done to a text before features are taken from it."""
 
-import unicodedata
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
+
+FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)} | {0x3000: ord(" ")}
 
 
 @cache
@@ -28,7 +29,7 @@ class Preparation:
 
     def apply(self, text: str) -> str:
         if self.drop_non_latin and not text.isascii():
-            text = _other_scripts().sub("", unicodedata.normalize("NFKC", text))
+            text = _other_scripts().sub("", text.translate(FULL_WIDTH))
         if self.mask_names:
             from corpora.giveaways.masking import mask_names
 

@@ -19,13 +19,15 @@ LEMMAS = PARSE | {"lemmas"}
 class FeatureType:
     """A function `(batch, **options) -> Findings`, and what it needs of the parser.
 
-    Its `kind` is "presence" for counts of things, "ratio" for sparse real values, or "measure" for
-    a few real values on scales of their own, which a text may lack.
+    Its `kind` is "presence" for counts of things, "ratio" for sparse real values, "measure" for
+    a few real values on scales of their own, which a text may lack, or "vector" for many that every
+    text has. A `slow` type holds the interpreter's lock, so it is run in processes.
     """
 
     function: str
     needs: frozenset[str] = NOTHING
-    kind: Literal["presence", "ratio", "measure"] = "presence"
+    kind: Literal["presence", "ratio", "measure", "vector"] = "presence"
+    slow: bool = False
 
     def load(self) -> Callable[..., "Findings"]:
         return resolve_name(f"nlitool.features.{self.function}")
@@ -53,14 +55,15 @@ FEATURES = {
     "function_word": FeatureType("function_words:function_words", TOKENS),
     "stem_suffix": FeatureType("suffixes:stems_and_suffixes", TOKENS),
     "suffix": FeatureType("suffixes:suffixes", TOKENS),
-    "production": FeatureType("productions:productions", PARSE),
-    "local_tree": FeatureType("productions:productions", PARSE),
-    "wildcard_production": FeatureType("productions:wildcard_productions", PARSE),
-    "tsg": FeatureType("fragments:tsg_fragments", PARSE),
-    "dependent_number": FeatureType("ratios:dependent_numbers", LEMMAS, "ratio"),
-    "dependent_variant": FeatureType("ratios:dependent_variants", LEMMAS, "ratio"),
-    "dependent_pos": FeatureType("ratios:dependent_categories", LEMMAS, "ratio"),
-    "lemma_realization": FeatureType("ratios:lemma_realizations", LEMMAS, "ratio"),
-    "complexity": FeatureType("complexity:complexity", PARSE, "measure"),
+    "production": FeatureType("productions:productions", PARSE, slow=True),
+    "local_tree": FeatureType("productions:productions", PARSE, slow=True),
+    "wildcard_production": FeatureType("productions:wildcard_productions", PARSE, slow=True),
+    "tsg": FeatureType("fragments:tsg_fragments", PARSE, slow=True),
+    "dependent_number": FeatureType("ratios:dependent_numbers", LEMMAS, "ratio", slow=True),
+    "dependent_variant": FeatureType("ratios:dependent_variants", LEMMAS, "ratio", slow=True),
+    "dependent_pos": FeatureType("ratios:dependent_categories", LEMMAS, "ratio", slow=True),
+    "lemma_realization": FeatureType("ratios:lemma_realizations", LEMMAS, "ratio", slow=True),
+    "complexity": FeatureType("complexity:complexity", PARSE, "measure", slow=True),
     "mrc": FeatureType("norms:mrc_norms", TOKENS, "measure"),
+    "encoder": FeatureType("encoder:encoder_states", kind="vector", slow=True),
 }

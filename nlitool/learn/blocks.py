@@ -111,6 +111,8 @@ class View:
     """For each column of the matrix, its column here, or -1."""
     weights: Floats
     centres: Floats
+    whitening: Floats | None = None
+    """Turns the vector that ends each row, which then gets the length of its group's weight."""
 
     @property
     def width(self) -> int:
@@ -140,4 +142,9 @@ class View:
             *(self.parts, self.targets, self.weights, self.centres, places),
             *(values, columns, offsets),
         )
+        if self.whitening is not None:
+            ends = offsets[1:, None] - np.arange(len(self.whitening), 0, -1)
+            turned = values[ends] @ self.whitening
+            lengths = np.linalg.norm(turned, axis=1, keepdims=True) + 1e-9
+            values[ends] = turned * (self.parts["weight"][-1] / lengths)
         return Block(values[: offsets[-1]], columns[: offsets[-1]], offsets)

@@ -12,7 +12,7 @@ import numpy as np
 
 from nlitool.learn.bias import Shares, shifts, softmax
 from nlitool.learn.sample import Sample, Scores, Units
-from nlitool.learn.space import fit_space
+from nlitool.learn.space import DENSE, fit_space
 from nlitool.recipes.recipe import Recipe
 
 FEWEST_TEXTS = 250  # smaller batches lost accuracy
@@ -33,7 +33,8 @@ class Neighbours:
     """The likeness of each two texts of a batch, as products with it: the table is never made."""
 
     def __init__(self, recipe: Recipe, sample: Sample, rng: np.random.Generator) -> None:
-        groups = [replace(g, weighting=replace(g.weighting, cutoff=2)) for g in recipe.groups]
+        sparse = [group for group in recipe.groups if group.kind not in DENSE] or recipe.groups
+        groups = [replace(g, weighting=replace(g.weighting, cutoff=2)) for g in sparse]
         units = Units.single(sample.rows)
         view = fit_space(replace(recipe, groups=tuple(groups)), sample.matrix, units)[1]
         self.rows = rows = view.block(units).sparse(view.width)

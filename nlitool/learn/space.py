@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from nlitool.features.keys import SEED, Keys
 from nlitool.features.matrix import Matrix
-from nlitool.features.vocabulary import Vocabulary
-from nlitool.learn.blocks import AS_IS, MEASURE, PART, UNIT_GROUP, UNIT_TEXT, Floats, View
+from nlitool.features.vocabulary import Columns, Vocabulary
+from nlitool.learn.blocks import AS_IS, MEASURE, PART, UNIT_GROUP, UNIT_TEXT, Block, Floats, View
 from nlitool.learn.sample import Rows, Units
 from nlitool.recipes.recipe import Group, Recipe
 
 Groups = NDArray[np.int16]
 
+DENSE = {"measure": 1, "vector": 2}
+"""The kinds that are centred and scaled, and their place after the sparse ones in a row."""
+WHITENING_FLOOR = 2
 LENGTHS = {"none": AS_IS, "group": UNIT_GROUP, "text": UNIT_TEXT}
 
 
@@ -26,6 +29,7 @@ class Space:
     groups: Groups
     weights: Floats
     centres: Floats
+    whitening: Floats | None
 
     def __post_init__(self) -> None:
         # Compiled code indexes these without checks, and they may come from a file.
@@ -40,7 +44,7 @@ class Space:
         groups, keys = _columns(recipe, matrix, slice(None))
         targets = self._vocabulary.find(keys ^ groups.astype(np.uint64) * SEED)
         parts = _parts(recipe, recipe.groups, matrix)
-        return View(matrix, parts, targets, self.weights, self.centres)
+        return View(matrix, parts, targets, self.weights, self.centres, self.whitening)
 
 
 def _columns(recipe: Recipe, matrix: Matrix, chosen: Rows | slice) -> tuple[Groups, Keys]:
@@ -54,9 +58,9 @@ def _columns(recipe: Recipe, matrix: Matrix, chosen: Rows | slice) -> tuple[Grou
 
 def _parts(recipe: Recipe, groups: Sequence[Group], matrix: Matrix) -> NDArray[np.void]:
     parts = []
-    for group in sorted(groups, key=lambda group: group.is_measure):
+    for group in sorted(groups, key=lambda group: DENSE.get(group.kind, 0)):
         extraction = group.extraction(recipe.prepare)
-        length = MEASURE if group.is_measure else LENGTHS[recipe.classifier.unit_length]
+        length = MEASURE if group.kind in DENSE else LENGTHS[recipe.classifier.unit_length]
         number = matrix.extractions.index(extraction)
         parts.append((number, extraction.counted, length, group.weighting.weight))
     return np.array(parts, PART)
@@ -93,11 +97,23 @@ def fit_space(recipe: Recipe, matrix: Matrix, units: Units) -> tuple[Space, View
     has_idf = np.array([group.weighting.idf for group in recipe.groups])[groups]
     weights = np.where(has_idf, np.log((1 + len(units)) / (1 + counts)) + 1, 1).astype(np.float32)
     centres = np.zeros(len(kept), np.float32)
-    if measures := [group for group in recipe.groups if group.is_measure]:
-        values, columns, _ = plain_view(recipe, measures, matrix).block(units)
-        for column in np.unique(columns[targets[columns] >= 0]):
-            own = values[columns == column]
-            centres[targets[column]], weights[targets[column]] = own.mean(), 1 / (np.ptp(own) or 1)
+    space = Space(keys, groups, weights, centres, None)
+    for group in (group for group in recipe.groups if group.kind in DENSE):
+        _fit_scales(space, group, plain_view(recipe, [group], matrix).block(units), targets)
+    parts = _parts(recipe, recipe.groups, matrix)
+    return space, View(matrix, parts, targets, weights, centres, space.whitening)
 
-    view = View(matrix, _parts(recipe, recipe.groups, matrix), targets, weights, centres)
-    return Space(keys, groups, weights, centres), view
+
+def _fit_scales(space: Space, group: Group, block: Block, targets: Columns) -> None:
+    """Measures get a mean of 0 and a range of 1. Vectors are standardised, then decorrelated."""
+    if group.kind == "measure":
+        for column in np.unique(block.columns[targets[block.columns] >= 0]):
+            own, target = block.values[block.columns == column], targets[column]
+            space.centres[target], space.weights[target] = own.mean(), 1 / (np.ptp(own) or 1)
+    elif (own_targets := targets[block.columns[: block.offsets[1]]]).min() >= 0:
+        rows = block.values.reshape(-1, len(own_targets))
+        means, scales = rows.mean(axis=0), 1 / (rows.std(axis=0) + 1e-6)
+        space.centres[own_targets], space.weights[own_targets] = means, scales
+        rows = (rows - means) * scales
+        variances, axes = np.linalg.eigh(rows.T @ rows / len(rows))
+        space.whitening = (axes / np.sqrt(variances + WHITENING_FLOOR)).astype(np.float32)

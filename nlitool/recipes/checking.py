@@ -47,6 +47,8 @@ def check_recipe(name: str, tables: Mapping[str, Any], place: str) -> Recipe:
         ]
         if not 0 < len(groups) <= MOST_GROUPS:
             raise Mistake(f"give from 1 to {MOST_GROUPS} feature groups, such as [features.word].")
+        if sum(group.kind == "vector" for group in groups) > 1:
+            raise Mistake("a recipe can have one encoder only.")
         sections = {
             key: kind(**_table(key, tables.get(key, {}), kind)) for key, kind in SECTIONS.items()
         }

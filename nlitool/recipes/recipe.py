@@ -34,11 +34,11 @@ class Group:
     weighting: Weighting
 
     @property
-    def is_measure(self) -> bool:
-        return FEATURES[self.type].kind == "measure"
+    def kind(self) -> str:
+        return FEATURES[self.type].kind
 
     def extraction(self, preparation: Preparation) -> Extraction:
-        counted = self.weighting.values == "count" or FEATURES[self.type].kind != "presence"
+        counted = self.weighting.values == "count" or self.kind != "presence"
         return Extraction(self.type, tuple(sorted(self.options.items())), preparation, counted)
 
 
