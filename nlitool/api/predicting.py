@@ -75,9 +75,10 @@ def _check_parser(model: Model) -> None:
 
 
 def _doubt(document: Document) -> str | None:
-    if document.text and not is_english(document.text):
-        return "not English"
-    return "too short" if document.tokens < FEWEST_TOKENS else None
+    is_short = document.tokens < FEWEST_TOKENS
+    if is_short and document.text.isascii():  # other scripts may have no spaces to count by
+        return "too short"
+    return "not English" if not is_english(document.text) else "too short" if is_short else None
 
 
 def _answers(

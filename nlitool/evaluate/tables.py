@@ -31,7 +31,8 @@ def score_notes(score: "Score") -> Iterator[str]:
         groups = (f"{', '.join(l1s)} ({why})" for why, l1s in by_reason.items())
         yield f"Left out {'; '.join(groups)}."
     if score.withheld:
-        yield f"Set aside {', '.join(f'{n:,} {WITHHELD[why]}' for why, n in score.withheld.items())}."
+        counts = (f"{count:,} {WITHHELD[why]}" for why, count in score.withheld.items())
+        yield f"Set aside {', '.join(counts)}."
 
 
 def _last(score: "Score", name: str) -> Cell:
