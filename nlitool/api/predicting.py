@@ -74,7 +74,7 @@ def _check_parser(model: Model) -> None:
             log.warning(f"The model was trained with the parser {model.parser}; this is {current}.")
 
 
-def _doubt(document: Document) -> str | None:
+def doubt_about(document: Document) -> str | None:
     is_short = document.tokens < FEWEST_TOKENS
     if is_short and document.text.isascii():  # other scripts may have no spaces to count by
         return "too short"
@@ -84,7 +84,7 @@ def _doubt(document: Document) -> str | None:
 def _answers(
     model: Model, batch: list[Document], prior: Prior | None, always: bool, extractor: Extractor
 ) -> Iterator[Prediction]:
-    doubts = [_doubt(document) for document in batch]
+    doubts = [doubt_about(document) for document in batch]
     judged = [
         document for document, doubt in zip(batch, doubts, strict=True) if always or not doubt
     ]

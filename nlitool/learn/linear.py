@@ -35,6 +35,11 @@ class Linear:
         votes, sums = (np.sign(margins) @ sides + self.classes - 1) / 2, margins @ sides
         return votes + sums / (3 * (np.abs(sums) + 1))
 
+    def by_class(self, coefficients: Floats) -> Floats:
+        """A column for each class: under one-against-one, the sum over its contests."""
+        is_direct = self.recipe.classifier.scheme == "one-against-all"
+        return coefficients if is_direct else coefficients @ _contests(self.classes).T
+
 
 def _contests(classes: int) -> Floats:
     """For each class, its side in each contest of two: 1, -1, or 0 where it takes no part."""
