@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from corpora.errors import UsageError, suggestion
 
@@ -69,7 +70,7 @@ LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_](?:[a-z]{2}|\d{3
 
 
 def _key(label: str) -> str:
-    return " ".join(re.findall(r"\w+", label.replace("_", " ").casefold()))
+    return " ".join(re.findall(r"[^\W_]+", normalize("NFKC", label).casefold()))
 
 
 def _named(code: str, standard_name: str) -> L1:

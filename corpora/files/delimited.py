@@ -50,6 +50,8 @@ def _quotes_are_text(member: Member, separator: str, known: Collection[str]) -> 
         if width is None:
             if header_score(cells := line.split(separator), known):
                 width = len(cells)
+                if '"' in line:
+                    return False
         elif line.count(separator) + 1 != width and line.strip():
             return False
     try:

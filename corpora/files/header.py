@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
+from unicodedata import normalize
 
 from corpora.errors import NliError
 
@@ -16,7 +17,8 @@ Row = tuple[int, dict[str, str]]
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """`Native language`, `nativeLanguage` and `NATIVE-LANGUAGE` all give native_language."""
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", normalize("NFKC", name))
+    return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
 def header_score(cells: Sequence[str], known: Collection[str]) -> int:

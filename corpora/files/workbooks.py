@@ -64,7 +64,8 @@ def read_parquet(member: Member) -> Iterator[tuple[int, dict[str, Any]]]:
 
     with _seekable(member) as file:
         try:
-            batches = ParquetFile(file, pre_buffer=False).iter_batches(2048, use_threads=False)
+            parquet = ParquetFile(file, pre_buffer=False, buffer_size=2**20)
+            batches = parquet.iter_batches(1024, use_threads=False)
             yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
         except (pyarrow.ArrowException, OSError) as error:
             raise damaged(member.place, error) from error

@@ -16,7 +16,7 @@ CARDS = [
         contents="Entries by learners of English, with the native language from their profile.",
         licence="The writers keep their copyright. Share the manifest, not the texts.",
         citation=BROOKE_HIRST_2013,
-        access="nlitool fetch lang8",
+        access="nlitool fetch lang8, with --from FOLDER for saved pages",
         family="lang8",
         tried=True,
     ),

@@ -47,7 +47,7 @@ def read(reading: Reading) -> Iterator[Document]:
     )
     ids = short_names(texts)
     for member, known in described:
-        plain = {
+        plain: dict[str, Any] = {
             "id": ids[member.name],
             "label": None,
             "split": next(filter(None, map(split_named, member.folders)), None),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from corpora.document import Basis, Document
 from corpora.files.text import read_text
@@ -36,7 +37,7 @@ def read(reading: Reading) -> Iterator[Document]:
     texts = reading.files(r"[a-z]{3,6}\d{3,6}\.txt")
     rows = read_metadata(reading, texts)
     for member in texts:
-        known = rows.get(member.name, {}) | {"id": member.stem}
+        known: dict[str, Any] = rows.get(member.name, {}) | {"id": member.stem}
         if not known.get("label"):
             prefix = member.stem[:2].upper()
             known |= {"label": prefix, "l1": SUBCORPORA.get(prefix, "")}

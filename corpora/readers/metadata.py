@@ -42,7 +42,8 @@ def _read(reading: Reading, tables: list[Member], texts: list[Member]) -> Rows:
     rows: Rows = {}
     for table in tables:
         columns = Columns(table, reading.options.columns, NAMES)
-        columns.require(["id"] if reading.options.l1 else ["id", "l1"])
+        if columns.keys:
+            columns.require(["id"] if reading.options.l1 else ["id", "l1"])
         for line, cells in columns:
             name = columns.get(cells, "file") or columns.get(cells, "id")
             found = files.get(_key(name)) or files.get("#" + _key(name).lstrip("0"))

@@ -71,6 +71,8 @@ def spelled(name: str) -> str:
 
 def find_reader(name: str) -> Reader:
     key = spelled(name)
+    if key not in READERS and key in FETCHED:
+        raise UsageError(f"{name} is not imported. Use: {FETCHED[key].access}.")
     if key not in READERS:
         raise UsageError(
             f"{name!r} is no format that nlitool imports.{suggestion(key, READERS)} "

@@ -24,6 +24,8 @@ def test_spellings_of_chinese_group_together(label):
         ("Portuguese(Brazil)", "Portuguese"),
         ("Swahili", "Swahili"),
         ("ko", "Korean"),
+        ("Ｋｏｒｅａｎ", "Korean"),
+        ("CHN", "Chinese"),
         ("ARA", "Arabic"),
         ("Taiwanese", "Min Nan"),
     ],
