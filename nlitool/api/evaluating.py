@@ -131,6 +131,8 @@ def _systems(recipe: Any, settings: Mapping[str, Any] | None) -> Sequence[System
         return load_recipes(recipe, settings)
     if settings:
         raise UsageError("`settings` changes a recipe that is given by name or file.")
+    if hasattr(recipe, "load_recipe"):  # a RecipeClassifier, which need not leave the engine
+        recipe = recipe.load_recipe()
     return [recipe if isinstance(recipe, Recipe) else Foreign(recipe)]
 
 
