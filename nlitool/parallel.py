@@ -5,13 +5,14 @@ import pickle
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from corpora.errors import NliError
+from nlitool.version import __version__
 
 Answer = TypeVar("Answer")
 Crew = tuple[Executor, int, list[Any]]
@@ -88,7 +89,7 @@ class Workers:
 @contextmanager
 def _dask(address: str, common: list[Any]) -> Iterator[Crew]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError as error:
         raise NliError("--cluster needs Dask: install nlitool with its extra `cluster`.") from error
     try:
@@ -100,7 +101,31 @@ def _dask(address: str, common: list[Any]) -> Iterator[Crew]:
             "`dask scheduler` and `dask worker ADDRESS`."
         ) from error
     with client, warnings.catch_warnings():
+        _check_versions(client)
         # Unlike scattered data, a task's result can be made again when its worker dies.
         warnings.filterwarnings("ignore", "Sending large graph")
         sent = [client.submit(pickle.loads, pickle.dumps(own), pure=False) for own in common]
-        yield client.get_executor(pure=False), sum(client.nthreads().values()), sent
+        try:
+            yield client.get_executor(pure=False), sum(client.nthreads().values()), sent
+        except KilledWorker as error:
+            raise NliError(
+                f"One job ended several workers at {address}. Give them more memory, or fewer "
+                "threads each."
+            ) from error
+        except CancelledError as error:
+            raise NliError(
+                f"The Dask scheduler at {address} went away. Start it, and run this again."
+            ) from error
+
+
+def _check_versions(client: Any) -> None:
+    """Another version could give other numbers under this one's signature."""
+
+    def version() -> str:  # a local function travels whole, so it runs where nlitool is missing
+        from importlib import import_module, util
+
+        return import_module("nlitool.version").__version__ if util.find_spec("nlitool") else "none"
+
+    for worker, found in client.run(version, on_error="ignore").items():
+        if found != __version__:
+            raise NliError(f"Install nlitool {__version__} on the worker {worker}; it has {found}.")
