@@ -14,6 +14,7 @@ from numba import njit
 from nlitool.features.keys import Offsets
 from nlitool.features.vocabulary import Columns
 from nlitool.learn.blocks import Block, Floats, View
+from nlitool.learn.lanes import LANES, add_times, load, padded_zeros, store
 from nlitool.learn.sample import Rows, Units
 from nlitool.parallel import Workers
 from nlitool.recipes.recipe import Classifier
@@ -24,25 +25,6 @@ RIDGE, SVM, LOGISTIC = range(3)
 LOSSES = {"ridge": RIDGE, "svm": SVM, "logistic": LOGISTIC}
 MOST_EPOCHS = 500
 BLOCKS_KEPT = 8
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _logistic_dual(margin: float, old: float, squares: float, cost: float) -> float:
-    """Solve dual = cost · sigmoid(-new margin) for that margin, by Newton's method.
-
-    The equation's one inflection is at 0, so steps that start between 0 and the root never pass it.
-    """
-    rest = margin - squares * old
-    side = 1.0 if rest + squares * cost / 2 > 0 else -1.0
-    for _ in range(50):
-        margin = side * max(side * margin, 0.0)
-        share = 1 / (1 + np.exp(min(margin, 50.0)))
-        slope = cost * share * (1 - share)
-        step = (rest + squares * cost * share - margin) / (1 + squares * slope)
-        margin += step
-        if abs(step) < 0.01:
-            break
-    return cost * share - slope * step
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -60,36 +42,44 @@ def _sweep(
     coefficients: Floats,
     work: Floats,
 ) -> float:
-    """Update each row's dual variables once. Return the most that any margin moved."""
-    problems, moved = np.uint64(len(work)), 0.0
-    intercepts = np.uint64(len(coefficients)) - problems
+    """Update each row's dual variables once. Return the sum of squares of how far margins moved."""
+    stride, moved = len(work), 0.0
+    intercepts = len(coefficients) - stride
     for row in order:
-        unit, cost, squares = units[row], costs[units[row]], bias
+        unit, cost, squares = units[row], costs[units[row]], np.float32(bias)
         own, places = values[offsets[row] : offsets[row + 1]], columns[offsets[row] :]
-        for k in range(problems):
-            work[k] = bias * coefficients[intercepts + k]
         for entry in range(len(own)):
-            value, first = own[entry], np.uint64(places[entry]) * problems
-            squares += value * value
-            for k in range(problems):
-                work[k] += value * coefficients[first + k]
+            squares += own[entry] * own[entry]
+        for k in range(stride):
+            work[k] = 0
+        for lane in range(0, stride, LANES):
+            margins = add_times(load(work, lane), bias, load(coefficients, intercepts + lane))
+            for entry in range(len(own)):
+                place = places[entry] * stride + lane
+                margins = add_times(margins, own[entry], load(coefficients, place))
+            store(work, lane, margins)
         largest = 0.0
-        for k in range(problems):
+        for k in range(targets.shape[1]):
             target, old, margin = targets[unit, k], duals[unit, k], work[k]
-            if loss == LOGISTIC:
-                new = target * _logistic_dual(target * margin, target * old, squares, cost)
+            if loss == LOGISTIC:  # bisect for dual = cost · sigmoid(-target · new margin)
+                new, step = target * cost / 2, target * cost / 4
+                for _ in range(20):
+                    wanted = cost / (1 + np.exp(min(target * (margin + squares * (new - old)), 50)))
+                    new += step if wanted > new * target else -step
+                    step /= 2
             else:
                 new = old - (margin - target + old / (2 * cost)) / (squares + 1 / (2 * cost))
                 if target == 0 or (loss == SVM and new * target < 0):
                     new = 0
             duals[unit, k], work[k] = new, new - old
-            coefficients[intercepts + k] += bias * work[k]
             largest = max(largest, abs(new - old))
-        moved = max(moved, largest * squares)
-        for entry in range(len(own) if largest else 0):
-            value, first = own[entry], np.uint64(places[entry]) * problems
-            for k in range(problems):
-                coefficients[first + k] += value * work[k]
+        moved += (largest * squares) ** 2
+        for lane in range(0, stride if largest else 0, LANES):
+            steps, place = load(work, lane), intercepts + lane
+            store(coefficients, place, add_times(load(coefficients, place), bias, steps))
+            for entry in range(len(own)):
+                place = places[entry] * stride + lane
+                store(coefficients, place, add_times(load(coefficients, place), own[entry], steps))
     return moved
 
 
@@ -112,17 +102,17 @@ def solve(
             return (kept[number] for number in order)
         return workers.local.imap(view.block, (units[portions[number]] for number in order))
 
-    coefficients = np.zeros((view.width + 1, targets.shape[1]), np.float32)
-    duals, work = np.zeros_like(targets), np.empty(targets.shape[1], np.float32)
+    coefficients = padded_zeros(view.width + 1, targets.shape[1])
+    duals, work = np.zeros_like(targets), np.empty_like(coefficients[0])
     problem = (targets, costs, LOSSES[classifier.loss], float(classifier.intercept))
     for _ in range(MOST_EPOCHS):
         order, moved = rng.permutation(len(portions)), 0.0
         for number, block in zip(order, blocks(order), strict=True):
             rows = (rng.permutation(len(portions[number])), portions[number])
             arguments = (*block, *rows, *problem, duals, coefficients.ravel(), work)
-            moved = max(moved, _sweep(*arguments))
-        if moved <= classifier.tolerance:
+            moved += _sweep(*arguments)
+        if np.sqrt(moved / len(units)) <= classifier.tolerance:
             break
     else:
         log.warning("Training stopped short of its tolerance. A smaller classifier.C may reach it.")
-    return coefficients
+    return np.ascontiguousarray(coefficients[:, : targets.shape[1]])

@@ -60,7 +60,7 @@ class Classifier:
     balanced: bool = False
     intercept: bool = True
     unit_length: Literal["text", "group", "none"] = "text"
-    tolerance: Positive = 0.01
+    tolerance: Positive = 0.002
 
 
 @dataclass(frozen=True)
