@@ -28,6 +28,25 @@ BLOCKS_KEPT = 8
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _logistic_dual(margin: float, old: float, squares: float, cost: float) -> float:
+    """Solve dual = cost · sigmoid(-new margin) for that margin, by Newton's method.
+
+    The equation's one inflection is at 0, so steps that start between 0 and the root never pass it.
+    """
+    rest = margin - squares * old
+    side = 1.0 if rest + squares * cost / 2 > 0 else -1.0
+    for _ in range(50):
+        margin = side * max(side * margin, 0.0)
+        share = 1 / (1 + np.exp(min(margin, 50.0)))
+        slope = cost * share * (1 - share)
+        step = (rest + squares * cost * share - margin) / (1 + squares * slope)
+        margin += step
+        if abs(step) < 0.01:
+            break
+    return cost * share - slope * step
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _sweep(
     values: Floats,
     columns: Columns,
@@ -61,12 +80,8 @@ def _sweep(
         largest = 0.0
         for k in range(targets.shape[1]):
             target, old, margin = targets[unit, k], duals[unit, k], work[k]
-            if loss == LOGISTIC:  # bisect for dual = cost · sigmoid(-target · new margin)
-                new, step = target * cost / 2, target * cost / 4
-                for _ in range(20):
-                    wanted = cost / (1 + np.exp(min(target * (margin + squares * (new - old)), 50)))
-                    new += step if wanted > new * target else -step
-                    step /= 2
+            if loss == LOGISTIC:
+                new = target * _logistic_dual(target * margin, target * old, squares, cost)
             else:
                 new = old - (margin - target + old / (2 * cost)) / (squares + 1 / (2 * cost))
                 if target == 0 or (loss == SVM and new * target < 0):
