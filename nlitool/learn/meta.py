@@ -1,6 +1,7 @@
 """Meta-classifiers: fitted by scikit-learn, then held as plain arrays so that they can be saved."""
 
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,8 @@ from nlitool.learn.sample import Labels, Scores
 
 NEVER = -50.0
 """The score of a class that the meta-classifier has not seen."""
+_BLAS_LIMIT = Lock()
+"""BLAS's threads only spin on so small a problem. Their limit is one for the whole process."""
 
 
 @dataclass
@@ -56,16 +59,18 @@ def fit_meta(
     from sklearn.svm import LinearSVC
     from sklearn.tree import DecisionTreeClassifier
     from sklearn.utils.class_weight import compute_sample_weight
+    from threadpoolctl import threadpool_limits
 
     learner = {
         "logistic": LogisticRegression(max_iter=1000),
-        "svm": LinearSVC(random_state=seed),
+        "svm": LinearSVC(dual=False),
         "naive_bayes": GaussianNB(var_smoothing=1e-3),
         "tree": DecisionTreeClassifier(min_samples_leaf=2, random_state=seed),
         "forest": RandomForestClassifier(random_state=seed),
     }[kind]
     weights = compute_sample_weight("balanced" if balanced else None, labels)
-    learner.fit(inputs, labels, sample_weight=weights)
+    with _BLAS_LIMIT, threadpool_limits(1):
+        learner.fit(inputs, labels, sample_weight=weights)
     spread = np.eye(classes)[learner.classes_]
 
     if kind in ("tree", "forest"):

@@ -41,13 +41,16 @@ class Space:
         return Vocabulary(self.keys ^ self.groups.astype(np.uint64) * SEED)
 
     def view(self, recipe: Recipe, matrix: Matrix) -> View:
-        groups, keys = _columns(recipe, matrix, slice(None))
-        targets = self._vocabulary.find(keys ^ groups.astype(np.uint64) * SEED)
+        wanted = recipe.extractions()
+        own = np.flatnonzero(np.array([e in wanted for e in matrix.extractions])[matrix.origins])
+        groups, keys = _columns(recipe, matrix, own)
+        targets = np.full(len(matrix.keys), -1, np.int32)
+        targets[own] = self._vocabulary.find(keys ^ groups.astype(np.uint64) * SEED)
         parts = _parts(recipe, recipe.groups, matrix)
         return View(matrix, parts, targets, self.weights, self.centres, self.whitening)
 
 
-def _columns(recipe: Recipe, matrix: Matrix, chosen: Rows | slice) -> tuple[Groups, Keys]:
+def _columns(recipe: Recipe, matrix: Matrix, chosen: Rows) -> tuple[Groups, Keys]:
     """For some columns of the matrix, the recipe's group (or -1) and the key without its salt."""
     numbers = {group.extraction(recipe.prepare): n for n, group in enumerate(recipe.groups)}
     groups = np.array([numbers.get(e, -1) for e in matrix.extractions], np.int16)
