@@ -21,12 +21,12 @@ log = logging.getLogger("nlitool")
 
 MOST_FOR_CALIBRATION = 10_000
 SHARPNESSES = np.geomspace(0.02, 50, 120)
-OTHER_CORPUS = 0.75
+OTHER_CORPUS = 0.8
 """Scores are this much less telling on another corpus than on held-out texts of the model's own."""
 
 # Signs that a batch is far from the expected shares; a change of corpus alone stayed below both.
-MOST_OFFSET = 1.5
-MOST_EXPECTED_LOSS = 0.15
+MOST_OFFSET = 1.4
+MOST_EXPECTED_LOSS = 0.12
 
 
 @dataclass

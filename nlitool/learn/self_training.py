@@ -15,13 +15,16 @@ from nlitool.learn.sample import Sample, Scores, Units
 from nlitool.learn.space import DENSE, fit_space
 from nlitool.recipes.recipe import Recipe
 
-FEWEST_TEXTS = 250  # smaller batches lost accuracy
+FEWEST_TEXTS = 100  # a smaller batch has too little to teach
 MOST_TEXTS = 10_000  # a larger batch is taken in random parts
 DIRECTIONS, POWER_STEPS = 24, 4
 NOISE_VARIANCE = 1.5  # what a direction can hold by chance, in texts
 TOPIC_SHARE = 0.0035  # of the variance: a direction that holds this much is damped by half
 RIDGE = 2.0
-ROUNDS, TRUST, TEMPERATURE = 3, 1.0, 0.3
+ROUNDS, TEMPERATURE = 3, 0.3
+TRUST, MOST_TRUST = 1.1, 1.5
+AMPLE_TEXTS, AMPLE_FOR_EACH_L1 = 300, 60
+SURER = 0.3  # how much each unit of trust widens the scores, to keep probabilities calibrated
 
 
 def _standard(scores: Scores) -> Scores:
@@ -74,20 +77,41 @@ class Neighbours:
         return self.without_topics(everyone - self.own[:, None] * answers)
 
 
+def _decisiveness(scores: Scores) -> float:
+    """How far the best L1 stands out: the more a source of scores knows, the further."""
+    second, best = np.sort(scores, axis=1)[:, -2:].T
+    return float((best - second).mean() / (scores.std(axis=1) ** 2).mean() ** 0.5 + 1e-9)
+
+
+def _trust(neighbours: Neighbours, scores: Scores, opinion: Scores) -> float:
+    """The weight of the batch's opinion beside the model's own scores, from no label."""
+    texts, l1s = scores.shape
+    size = min(texts / AMPLE_TEXTS, 1) * min(texts / l1s / AMPLE_FOR_EACH_L1, 1) ** 2
+    # A model that is good on this corpus has little to learn from the batch, and much to lose.
+    strength = (_decisiveness(opinion) / _decisiveness(scores)) ** 6
+    # Where the scores lie along the strong directions, those are the L1s and not topics.
+    return min(TRUST * size * strength, MOST_TRUST) * neighbours.without_topics(scores).std() ** 4
+
+
+def _improved(neighbours: Neighbours, scores: Scores, expected: Shares) -> Scores:
+    current, trust = scores, None
+    for _ in range(ROUNDS):
+        even = current + shifts(current, expected, np.full(12, TEMPERATURE))
+        opinion = _standard(neighbours.opinion(softmax(even / TEMPERATURE)))
+        if not opinion.any():
+            break
+        trust = _trust(neighbours, scores, opinion) if trust is None else trust
+        current = _standard(scores + trust * opinion)
+    return current * (1 + SURER * (trust or 0))
+
+
 def self_train(
     recipe: Recipe, sample: Sample, scores: Scores, expected: Shares, seed: int
 ) -> Scores:
-    """Better scores, with the spread of the old ones; their intercepts are still to be moved."""
-    rng, better = np.random.default_rng(seed), np.empty_like(scores)
+    """Better scores on the scale of the old ones; their intercepts are still to be moved."""
+    rng, better = np.random.default_rng(seed), _standard(scores)
+    if not better.any():
+        return scores
     for part in np.array_split(rng.permutation(len(sample)), -(-len(sample) // MOST_TEXTS)):
-        neighbours = Neighbours(recipe, sample[part], rng)
-        first = current = _standard(scores[part])
-        # Where the scores lie along the strong directions, those are the L1s: borrow little.
-        trust = TRUST * neighbours.without_topics(first).std() ** 4
-        for _ in range(ROUNDS):
-            even = current + shifts(current, expected, np.full(12, TEMPERATURE))
-            current = _standard(
-                first + trust * _standard(neighbours.opinion(softmax(even / TEMPERATURE)))
-            )
-        better[part] = current
+        better[part] = _improved(Neighbours(recipe, sample[part], rng), better[part], expected)
     return better * (scores - scores.mean(axis=0)).std()
