@@ -15,7 +15,7 @@ from nlitool.looking.search import Search, find
 from nlitool.looking.stats import Stats, count_stats, parse_fields
 
 if TYPE_CHECKING:
-    from nlitool.audit.audit import Audit
+    from nlitool.auditing.audit import Audit
 
 
 def stats(
@@ -77,7 +77,7 @@ def audit(
         examples: How many cases of each finding the tables show. `to_json` lists them all.
         seed: Of the folds in which prompt, proficiency and length predict the L1.
     """
-    from nlitool.audit.audit import run_audit
+    from nlitool.auditing.audit import run_audit
 
     with snapshot(store):
         return run_audit(documents(store, corpora, selection), examples, seed, progress)

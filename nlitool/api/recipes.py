@@ -31,7 +31,7 @@ class RecipeList:
         ]
 
 
-def recipes(source: RecipeSource | None = None) -> RecipeList:
+def list_recipes(source: RecipeSource | None = None) -> RecipeList:
     """The recipe of this name or file, with each variant of its sweep; by default all bundled."""
     return RecipeList(
         [r for own in ([source] if source else recipe_names()) for r in load_recipes(own)]

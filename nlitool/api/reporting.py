@@ -14,7 +14,7 @@ from nlitool.report.page import Page
 from nlitool.report.pages.sizes import stats_page
 
 if TYPE_CHECKING:
-    from nlitool.audit.audit import Audit
+    from nlitool.auditing.audit import Audit
     from nlitool.evaluate.results import Evaluation
 
 Reportable: TypeAlias = "Stats | Audit | Evaluation"
@@ -54,7 +54,7 @@ def write_report(
 def _page(result: Reportable, store: Store | None, texts: bool) -> Page:
     if isinstance(result, Stats):
         return stats_page(result)
-    from nlitool.audit.audit import Audit
+    from nlitool.auditing.audit import Audit
     from nlitool.report.pages.audit import audit_page
 
     if isinstance(result, Audit):

@@ -12,10 +12,10 @@ from corpora.selection import Selection
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, add_corpus, find_corpora
 from nlitool.report.table import Cell, Table
-from nlitool.translate.command import CommandTranslator
-from nlitool.translate.job import Job
-from nlitool.translate.model import ModelTranslator
-from nlitool.translate.translator import DEFAULT_MODEL, Translator
+from nlitool.translation.command import CommandTranslator
+from nlitool.translation.job import Job
+from nlitool.translation.model import ModelTranslator
+from nlitool.translation.translator import DEFAULT_MODEL, Translator
 
 ENDS = {
     "translated": "",

@@ -21,4 +21,4 @@ def demo(
     """Run the main job on made-up texts, with no network."""
     from nlitool.demo import run
 
-    output.show(run.demo(keep))
+    output.show(run.run_demo(keep))

@@ -89,6 +89,6 @@ def recipes(
     recipe: Annotated[str | None, Argument(metavar="[NAME|FILE]", help="Spell this out.")] = None,
 ) -> None:
     """List the bundled recipes, or show one's settings."""
-    from nlitool.api.recipes import recipes
+    from nlitool.api.recipes import list_recipes
 
-    output.show(recipes(recipe))
+    output.show(list_recipes(recipe))

@@ -9,7 +9,7 @@ from corpora.selection import Selection
 from corpora.store.connection import Store
 from nlitool.cli.options import Db, shared_options
 from nlitool.cli.output import Output, progress_bar
-from nlitool.translate.translator import DEFAULT_MODEL
+from nlitool.translation.translator import DEFAULT_MODEL
 
 app = typer.Typer()
 

@@ -46,7 +46,7 @@ class Demo:
         return tables
 
 
-def demo(keep: str | os.PathLike[str] | None = None) -> Demo:
+def run_demo(keep: str | os.PathLike[str] | None = None) -> Demo:
     """Fetch, import, export and cross-evaluate made-up texts, in a store of their own.
 
     Args:

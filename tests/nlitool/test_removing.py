@@ -12,7 +12,7 @@ from corpora.store.removal import delete_documents
 from nlitool.api.reading import documents, open_store
 from nlitool.api.removing import remove_documents
 from nlitool.demo.data import write_demo_files
-from nlitool.translate.documents import translated
+from nlitool.translation.documents import translated
 from tests.corpora.writers.stores import essays, import_rows
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from corpora.progress import silent
 from corpora.store.selected import Selected
-from nlitool.audit.audit import run_audit
+from nlitool.auditing.audit import run_audit
 from nlitool.evaluate.results import Evaluation, Score
 from nlitool.evaluate.tables import STAGE_TITLES, pair_name, score_notes
 from nlitool.looking.stats import count_stats

@@ -14,8 +14,8 @@ from corpora.store.corpus import find_corpora
 from corpora.store.documents import find_document, flag_duplicates, put_documents
 from corpora.store.removal import is_removed
 from corpora.store.selected import Selected
-from nlitool.translate.documents import needs_translating, translated
-from nlitool.translate.translator import Failure, Translator
+from nlitool.translation.documents import needs_translating, translated
+from nlitool.translation.translator import Failure, Translator
 
 TEXTS_AT_ONCE = 16
 FAILURES_IN_A_ROW = 5

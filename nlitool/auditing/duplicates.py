@@ -7,8 +7,8 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from corpora.overlap import Kind, Sketches, links
-from nlitool.audit.graph import OverlapGraph
-from nlitool.audit.texts import Entry, counted, listed
+from nlitool.auditing.graph import OverlapGraph
+from nlitool.auditing.texts import Entry, counted, listed
 from nlitool.report.table import Table
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from corpora.errors import NliError, UsageError
 from corpora.l1 import L1, macrolanguage
-from nlitool.translate.sentences import sentences
-from nlitool.translate.translator import Failure, short_code
+from nlitool.translation.sentences import sentences
+from nlitool.translation.translator import Failure, short_code
 
 LONGEST_PIECE = 200
 BATCH = 32

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from corpora.errors import UsageError
 from corpora.l1 import L1
-from nlitool.translate.translator import Failure, short_code
+from nlitool.translation.translator import Failure, short_code
 
 SECONDS_FOR_A_TEXT = 600
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpora.sampling import writer_folds
-from nlitool.audit.texts import Entry, percent
+from nlitool.auditing.texts import Entry, percent
 from nlitool.report.table import Table
 
 Codes = NDArray[np.int64]

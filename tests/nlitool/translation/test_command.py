@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlitool.translate.sentences import sentences
+from nlitool.translation.sentences import sentences
 from tests.blogs import HINDI, TELUGU, item
 
 # Logs each text, fails on those that the file `refuse` lists, and otherwise answers in English.

@@ -11,11 +11,11 @@ from corpora.overlap import sketch
 from corpora.progress import Progress
 from corpora.store.corpus import Corpus
 from corpora.store.selected import Selected
-from nlitool.audit.confounds import Confounds, find_confounds
-from nlitool.audit.duplicates import Duplicates, find_duplicates
-from nlitool.audit.giveaways import Giveaway, Giveaways
-from nlitool.audit.texts import Entry, counted, excerpt
-from nlitool.audit.writers import Writers, find_writers
+from nlitool.auditing.confounds import Confounds, find_confounds
+from nlitool.auditing.duplicates import Duplicates, find_duplicates
+from nlitool.auditing.giveaways import Giveaway, Giveaways
+from nlitool.auditing.texts import Entry, counted, excerpt
+from nlitool.auditing.writers import Writers, find_writers
 from nlitool.report.table import Table
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from corpora.document import Document
 from corpora.giveaways.homelands import find_homeland
 from corpora.l1 import L1
-from nlitool.audit.texts import excerpt, percent
+from nlitool.auditing.texts import excerpt, percent
 from nlitool.report.table import Table
 
 WARN_PERCENT = 5

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from nlitool.audit.texts import Entry, counted, listed
+from nlitool.auditing.texts import Entry, counted, listed
 from nlitool.report.table import Table
 
 ACROSS = {"l1": "under several L1s", "split": "in several splits", "corpus": "in several corpora"}
