@@ -1,26 +1,37 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# uv does not read pip's settings, and a folder of wheels may hold PyTorch's small CPU build.
+INSTALL := $(BIN)/uv pip install -q $(addprefix --find-links ,$(PIP_FIND_LINKS))
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test
 
 demo: .venv/installed
 	$(BIN)/nlitool demo
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv-pywb/bin/wayback
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
-	$(BIN)/pytest -q -n auto
+	NLITOOL_PYWB=$(CURDIR)/.venv-pywb/bin $(BIN)/pytest -q -n auto -rs
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q uv
 
 .venv/installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install -q --python .venv -e .
+	$(INSTALL) --python .venv --compile-bytecode -e .
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install -q --python .venv -e ".[cluster,pandas]" --group dev
+# No test downloads anything, so the two models that tests use are got here.
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --python .venv -e ".[accurate,cluster,pandas,translate]" --group dev
+	$(BIN)/python -c "from nlitool.annotate.model import get_model; get_model()"
+	-$(BIN)/hf download -q google/flan-t5-small --include '*.json' --include '*.safetensors'
 	touch $@
+
+# pywb pins old libraries, so it has an environment of its own.
+.venv-pywb/bin/wayback: | $(BIN)/uv
+	$(BIN)/uv venv -q --allow-existing --python $(BIN)/python .venv-pywb
+	$(INSTALL) --python .venv-pywb 'pywb==2.10.*'

@@ -38,6 +38,7 @@ def own_folder(tmp_path, monkeypatch):
     """Each test works in a folder of its own, whose nli.db is the store."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("NLITOOL_DB", "")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 
 
 @pytest.fixture
