@@ -81,7 +81,7 @@ def _sweep(
         for k in range(targets.shape[1]):
             target, old, margin = targets[unit, k], duals[unit, k], work[k]
             if loss == LOGISTIC:
-                new = target * _logistic_dual(target * margin, target * old, squares, cost)
+                new = target * _logistic_dual(target * margin, target * old, float(squares), cost)
             else:
                 new = old - (margin - target + old / (2 * cost)) / (squares + 1 / (2 * cost))
                 if target == 0 or (loss == SVM and new * target < 0):
