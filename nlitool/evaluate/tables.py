@@ -95,7 +95,7 @@ def _summary(evaluation: "Evaluation") -> Table:
 def _details(score: "Score") -> list[Table]:
     own, name = score.measures[score.last_stage], f"{pair_name(score)}, {score.last_stage}"
     by_l1 = zip(score.l1s, map(sum, own.confusion), own.precision, own.recall, own.f1, strict=True)
-    confusion = [(l1, *row) for l1, row in zip(score.l1s, own.confusion, strict=True)]
+    confusion: list[list[Cell]] = [[l1, *own.confusion[n]] for n, l1 in enumerate(score.l1s)]
     return [
         Table(f"By L1: {name}", ["L1", "Texts", "Precision", "Recall", "F1"], list(by_l1)),
         Table(f"Confusion: {name}", ["True \\ predicted", *score.l1s], confusion),

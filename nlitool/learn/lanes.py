@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba import extending, types
+from numba.extending import models, register_model
 from numpy.typing import NDArray
 
 LANES = 16
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
+intrinsic: Any = extending.intrinsic  # its own types keep the first parameter, which callers omit
 
 
 class Lanes(types.Type):

@@ -62,7 +62,7 @@ def _sweep(
     work: Floats,
 ) -> float:
     """Update each row's dual variables once. Return the sum of squares of how far margins moved."""
-    stride, moved = len(work), 0.0
+    stride, moved = len(work), np.float32(0)
     intercepts = len(coefficients) - stride
     for row in order:
         unit, cost, squares = units[row], costs[units[row]], np.float32(bias)
@@ -77,7 +77,7 @@ def _sweep(
                 place = places[entry] * stride + lane
                 margins = add_times(margins, own[entry], load(coefficients, place))
             store(work, lane, margins)
-        largest = 0.0
+        largest = np.float32(0)
         for k in range(targets.shape[1]):
             target, old, margin = targets[unit, k], duals[unit, k], work[k]
             if loss == LOGISTIC:
@@ -95,7 +95,7 @@ def _sweep(
             for entry in range(len(own)):
                 place = places[entry] * stride + lane
                 store(coefficients, place, add_times(load(coefficients, place), own[entry], steps))
-    return moved
+    return float(moved)
 
 
 def solve(
