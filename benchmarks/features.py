@@ -26,12 +26,15 @@ BROOKE = """word character token lemma pos mixed function_word partial_abstracti
     dependency_chain production wildcard_production tsg"""
 
 
-def recipes():
-    """Each type with the classifier of its paper. `mrc` needs a licensed file, and is left out."""
+def brooke_recipes():
+    """`mrc` needs a licensed file, and is left out."""
     base = {"training.join": 0} | {f"features.{n}": False for n in ("token", "mixed", "dependency")}
     for name in BROOKE.split():
         alone = load_recipe("brooke2013", base | {f"features.{name}": {}})
         yield replace(alone, name=f"B&H {name}")
+
+
+def bykh_recipes():
     adapted = {"adaptation.method": "bias"}
     whole = load_recipe("bykh2013-1", adapted | {"ensemble.members": "none"})
     for group in whole.groups:
@@ -47,16 +50,17 @@ def table(store):
     plans = [Plan((), fce, "within", "writer")]
     plans += [Plan((blog,), fce, "cross") for blog in blogs]
     plans += [Plan((fce,), blog, "cross") for blog in blogs]
-    systems = list(recipes())
     experiment = Experiment(store, Pool.load(store, parts, None), Protocol())
-    scores = experiment.run(plans, systems, resume=True).scores
-    by_system = [scores[number :: len(systems)] for number in range(len(systems))]
+    by_system = []
+    for systems in (list(brooke_recipes()), list(bykh_recipes())):
+        scores = experiment.run(plans, systems, resume=True).scores
+        by_system += [scores[number :: len(systems)] for number in range(len(systems))]
 
     within, *pairs = by_system[0]
     rows = [["Chance", within.chance, *(s.chance for s in pairs)]]
     rows[0] += [mean(s.chance for s in pairs)] * 2
-    for system, (own, *crossed) in zip(systems, by_system, strict=True):
-        rows.append([system.name, own.accuracy, *(s.accuracy_adapted for s in crossed)])
+    for own, *crossed in by_system:
+        rows.append([own.recipe, own.accuracy, *(s.accuracy_adapted for s in crossed)])
         rows[-1] += [mean(s.accuracy_at(stage) for s in crossed) for stage in ("adapted", "plain")]
     columns = ["", "Within FCE", *(f"{s.train[0]} → {s.test}" for s in pairs)]
     sizes = ", ".join(f"{score.texts:,}" for score in (within, *pairs))

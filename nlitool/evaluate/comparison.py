@@ -1,5 +1,6 @@
 """A paired test of two runs on the test texts that they share."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -109,6 +110,11 @@ def compare_scores(first: Score, second: Score, stages: tuple[str, str] = ("", "
         warnings.append(
             f"The test sets differ: they have {sides[0].texts:,} and {sides[1].texts:,} texts, and "
             f"only the {shared:,} that they share count here."
+        )
+    elif len({re.sub(r".*\|test:[^#]*|\|.*", "", s.signature) for s in scores}) > 1:
+        warnings.append(
+            "The test corpus, or the selection from it, changed between the runs. Texts are "
+            "paired by their ids."
         )
     settings = [dotted(score.settings) for score in scores]
     keys = sorted(settings[0] | settings[1])

@@ -78,6 +78,14 @@ def test_test_sets_that_differ(cli, corpora):
     assert "is no run" in cli("compare", 1, "default", status=2).err
 
 
+def test_texts_that_changed_under_their_ids_are_said(cli, corpora):
+    score(cli, "--no-balance")
+    rows = [row | {"text": row["text"] + " The end."} for row in corpus("b", (40, 50, 60))]
+    load(cli, "b", rows, "--on-conflict", "replace")
+    score(cli, "--no-balance")
+    assert "changed between the runs" in cli("compare", 1, 2).out
+
+
 def test_runs_lists_what_was_kept(cli, corpora):
     assert "None yet" in cli("runs").out
     scores = [score(cli), score(cli, *WEAK)]

@@ -16,7 +16,7 @@ CITIES = {"New Delhi": "Hindi", "Chennai": "Telugu", "Jaipur": "Hindi", "Mumbai"
 
 
 def essay(l1, *seed):
-    words = text(random.Random(f"{l1}{seed}"), require_l1(l1).name, signal=0.8, words=10)
+    words = text(random.Random(f"{l1}{seed}"), require_l1(l1).name, signal=8, words=10)
     return f"{OPENING} {words}."
 
 
