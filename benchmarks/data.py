@@ -1,0 +1,78 @@
+"""Make the plain corpora and the four development pairs that the benchmarks read.
+
+    python -m benchmarks.data
+
+$NLI_DATA must hold the folders fce, lang8-csv and lang8-pages; docs/figures.md says where they come
+from. This writes plain/NAME.jsonl and pairs/TRAIN--TEST/{train,test}.jsonl beside them. Flagged
+texts stay in, and the texts keep the order of their files, which fixes the pairs' samples.
+"""
+
+import json
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from random import Random
+
+import nlitool
+from benchmarks.measure import DATA
+from scrapers.extract.lang8 import own_addresses
+
+PAIRS = ["fce--lang8csv", "fce--lang8pages", "lang8csv--fce", "lang8pages--fce"]
+FEWEST = 30
+
+
+def read(path):
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def write(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+
+
+def real_corpora(store):
+    nlitool.import_corpus(store, "fce", DATA / "fce")
+    nlitool.import_corpus(store, "table", DATA / "lang8-csv", corpus="lang8csv")
+    pages = nlitool.Sources(files=[DATA / "lang8-pages"])
+    nlitool.fetch_lang8(store, corpus="lang8pages", sources=pages)
+    scripts = {path.stem: path for path in DATA.glob("fce/dataset/*/*.xml")}
+    saved = {next(iter(own_addresses(p.read_bytes()))): p for p in DATA.glob("lang8-pages/*.html")}
+    file_order = {
+        "fce": lambda d: scripts[d.id],
+        "lang8csv": lambda d: (d.id.split("/")[0], int(d.id.split("/")[1])),
+        "lang8pages": lambda d: saved[d.url],
+    }
+    everything = nlitool.Selection(include_flagged=True)
+    return {
+        name: [
+            {"id": d.id, "l1": d.l1, "author": d.author or d.id, "text": d.text}
+            for d in sorted(nlitool.documents(store, name, everything), key=place)
+        ]
+        for name, place in file_order.items()
+    }
+
+
+def make_pair(train, test, fewest=FEWEST):
+    """Both sides on the L1s that they have enough of, with the test side balanced."""
+    trained, tested, rng = defaultdict(list), defaultdict(list), Random(0)
+    for by_l1, rows in ((trained, train), (tested, test)):
+        for row in rows:
+            by_l1[row["l1"]].append(row)
+    l1s = [l1 for l1 in sorted(trained) if min(len(trained[l1]), len(tested[l1])) >= fewest]
+    size = min(len(tested[l1]) for l1 in l1s)
+    sample = [row for l1 in l1s for row in rng.sample(tested[l1], size)]
+    rng.shuffle(sample)
+    return [row for row in train if row["l1"] in l1s], sample
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        corpora = real_corpora(nlitool.open_store(Path(folder, "nli.db"), create=True))
+    for name, rows in corpora.items():
+        write(DATA / "plain" / f"{name}.jsonl", rows)
+    for pair in PAIRS:
+        sides = make_pair(*(corpora[name] for name in pair.split("--")))
+        for side, rows in zip(("train", "test"), sides, strict=True):
+            write(DATA / "pairs" / pair / f"{side}.jsonl", rows)
