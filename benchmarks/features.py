@@ -14,10 +14,10 @@ from statistics import mean
 from benchmarks.measure import DATA
 from corpora.store.connection import Store
 from nlitool.api.importing import import_corpus
-from nlitool.evaluate.experiment import Experiment
-from nlitool.evaluate.pool import Pool, find_parts
-from nlitool.evaluate.protocol import Protocol
-from nlitool.evaluate.trial import Plan
+from nlitool.evaluation.experiment import Experiment
+from nlitool.evaluation.pool import Pool, find_parts
+from nlitool.evaluation.protocol import Protocol
+from nlitool.evaluation.trial import Plan
 from nlitool.recipes.loading import load_recipe
 from nlitool.report.table import Table
 

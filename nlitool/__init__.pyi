@@ -4,6 +4,11 @@ from .api.discovering import discover_lang8 as discover_lang8
 from .api.estimator import RecipeClassifier as RecipeClassifier
 from .api.evaluating import crosseval as crosseval
 from .api.evaluating import evaluate as evaluate
+from .api.experiments import compare as compare
+from .api.experiments import reproduce as reproduce
+from .api.experiments import runs as runs
+from .api.explaining import explain as explain
+from .api.explaining import explain_text as explain_text
 from .api.exporting import export as export
 from .api.fetching import fetch_lang8 as fetch_lang8
 from .api.importing import import_corpus as import_corpus
@@ -38,10 +43,10 @@ from .api.types import Selection as Selection
 from .api.types import Sources as Sources
 from .api.types import Store as Store
 from .demo.run import run_demo as run_demo
-from .evaluate.answer_files import write_predictions as write_predictions
-from .evaluate.answer_files import write_submission as write_submission
-from .evaluate.results import Evaluation as Evaluation
-from .evaluate.results import Score as Score
+from .evaluation.answer_files import write_predictions as write_predictions
+from .evaluation.answer_files import write_submission as write_submission
+from .evaluation.results import Evaluation as Evaluation
+from .evaluation.results import Score as Score
 from .learn.model import Model as Model
 from .learn.model_file import load_model as load_model
 from .learn.model_file import save_model as save_model

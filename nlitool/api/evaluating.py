@@ -10,13 +10,13 @@ from corpora.progress import Progress, silent
 from corpora.selection import Selection, split_names
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
-from nlitool.evaluate.experiment import Experiment
-from nlitool.evaluate.plans import SETTINGS, cross_plans, task_plan, with_common_l1s
-from nlitool.evaluate.pool import Part, Pool, find_parts
-from nlitool.evaluate.protocol import Protocol
-from nlitool.evaluate.results import Evaluation
-from nlitool.evaluate.systems import Foreign, System
-from nlitool.evaluate.trial import Plan
+from nlitool.evaluation.experiment import Experiment
+from nlitool.evaluation.plans import SETTINGS, cross_plans, task_plan, with_common_l1s
+from nlitool.evaluation.pool import Part, Pool, find_parts
+from nlitool.evaluation.protocol import Protocol
+from nlitool.evaluation.results import Evaluation
+from nlitool.evaluation.systems import Foreign, System
+from nlitool.evaluation.trial import Plan
 from nlitool.learn.prior import Prior, PriorSource
 from nlitool.parallel import Workers
 from nlitool.recipes.loading import load_recipes

@@ -10,16 +10,16 @@ from corpora.errors import NliError, UsageError
 from corpora.progress import Progress, silent
 from corpora.store.connection import Store
 from corpora.store.runs import run_numbers
-from nlitool.evaluate.comparison import Comparison, compare_scores
-from nlitool.evaluate.results import Evaluation, Score
-from nlitool.evaluate.runs import recall
-from nlitool.evaluate.tables import SAME_FAMILY
+from nlitool.evaluation.comparison import Comparison, compare_scores
+from nlitool.evaluation.results import Evaluation, Score
+from nlitool.evaluation.runs import recall
+from nlitool.evaluation.tables import SAME_FAMILY
 from nlitool.parallel import Workers
 from nlitool.report.table import Table
-from nlitool.reproduce.figures import Reproduction
-from nlitool.reproduce.paper import load_paper
-from nlitool.reproduce.rerun import Rerun
-from nlitool.reproduce.sources import Holding, choose_corpora
+from nlitool.reproduction.figures import Reproduction
+from nlitool.reproduction.paper import load_paper
+from nlitool.reproduction.rerun import Rerun
+from nlitool.reproduction.sources import Holding, choose_corpora
 
 
 @dataclass

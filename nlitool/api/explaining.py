@@ -13,10 +13,10 @@ from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from nlitool.api.predicting import doubt_about
-from nlitool.evaluate.pool import Pool, find_parts
-from nlitool.explain.decision import Decision, explain_decision
-from nlitool.explain.evidence import Evidence
-from nlitool.explain.marks import Marks, find_marks
+from nlitool.evaluation.pool import Pool, find_parts
+from nlitool.explanation.decision import Decision, explain_decision
+from nlitool.explanation.evidence import Evidence
+from nlitool.explanation.marks import Marks, find_marks
 from nlitool.features.extraction import Extractor
 from nlitool.learn.model import Model
 from nlitool.learn.model_file import load_model

@@ -14,8 +14,8 @@ from corpora.selection import Selection, split_names
 from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from corpora.store.corpus import families, find_corpora
-from nlitool.evaluate.pool import Pool, find_parts
-from nlitool.evaluate.signature import parser_of, sign
+from nlitool.evaluation.pool import Pool, find_parts
+from nlitool.evaluation.signature import parser_of, sign
 from nlitool.features.extraction import Extractor
 from nlitool.features.matrix import build_matrix
 from nlitool.learn.arff import write_arff

@@ -15,7 +15,7 @@ from nlitool.report.pages.sizes import stats_page
 
 if TYPE_CHECKING:
     from nlitool.auditing.audit import Audit
-    from nlitool.evaluate.results import Evaluation
+    from nlitool.evaluation.results import Evaluation
 
 Reportable: TypeAlias = "Stats | Audit | Evaluation"
 
@@ -59,7 +59,7 @@ def _page(result: Reportable, store: Store | None, texts: bool) -> Page:
 
     if isinstance(result, Audit):
         return audit_page(result, texts)
-    from nlitool.evaluate.results import Evaluation
+    from nlitool.evaluation.results import Evaluation
     from nlitool.report.pages.scores import scores_page
 
     if not isinstance(result, Evaluation):

@@ -17,7 +17,7 @@ from nlitool.cli.report_options import Report
 from nlitool.parallel import Workers
 
 if TYPE_CHECKING:
-    from nlitool.evaluate.results import Evaluation
+    from nlitool.evaluation.results import Evaluation
 
 app = typer.Typer()
 
@@ -42,7 +42,7 @@ class Scoring:
     def run(
         self, score: Callable[..., "Evaluation"], method: Method, output: Output, report: Report
     ) -> "Evaluation":
-        from nlitool.evaluate.answer_files import write_predictions
+        from nlitool.evaluation.answer_files import write_predictions
 
         telling = TELLING_IN_REPORTS if report.path else 0
         with Store(self.db) as store:
@@ -160,7 +160,7 @@ def evaluate(
 ) -> None:
     """Score one corpus in the shared task's settings."""
     from nlitool.api import evaluating
-    from nlitool.evaluate.answer_files import write_submission
+    from nlitool.evaluation.answer_files import write_submission
 
     def score(store: Store, **shared: Any) -> "Evaluation":
         return evaluating.evaluate(

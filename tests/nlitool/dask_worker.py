@@ -30,6 +30,6 @@ def dask_setup(worker):
     sys.modules["torch"] = None  # spaCy would take seconds to import it
     sys.addaudithook(_refuse_stores)
     from nlitool.annotate import annotator
-    from nlitool.evaluate import systems
+    from nlitool.evaluation import systems
 
     annotator._parse, systems.run_job = _watched(annotator._parse), _watched(systems.run_job)

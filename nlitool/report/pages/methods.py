@@ -5,8 +5,8 @@ from typing import Any
 
 from corpora.selection import Selection
 from corpora.store.corpus import Corpus
-from nlitool.evaluate.measures import RESAMPLES
-from nlitool.evaluate.results import Evaluation, Score
+from nlitool.evaluation.measures import RESAMPLES
+from nlitool.evaluation.results import Evaluation, Score
 from nlitool.report.page import Paste, Section
 from nlitool.report.pages.recipe_prose import describe_recipe, joined
 from nlitool.report.pages.sizes import citations

@@ -5,8 +5,8 @@ from dataclasses import replace
 from corpora.progress import silent
 from corpora.store.selected import Selected
 from nlitool.auditing.audit import run_audit
-from nlitool.evaluate.results import Evaluation, Score
-from nlitool.evaluate.tables import STAGE_TITLES, pair_name, score_notes
+from nlitool.evaluation.results import Evaluation, Score
+from nlitool.evaluation.tables import STAGE_TITLES, pair_name, score_notes
 from nlitool.looking.stats import count_stats
 from nlitool.report.charts.dots import Dots, dots
 from nlitool.report.charts.heat import Patch, heat_map

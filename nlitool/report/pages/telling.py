@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from corpora.document import Document
-from nlitool.evaluate.results import Evaluation, Score
-from nlitool.evaluate.tables import pair_name
+from nlitool.evaluation.results import Evaluation, Score
+from nlitool.evaluation.tables import pair_name
 from nlitool.report.page import Section, Terms
 from nlitool.report.table import Table
 

@@ -12,14 +12,14 @@ from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from corpora.store.corpus import families
 from corpora.store.runs import find_run
-from nlitool.evaluate.cautions import Cautions
-from nlitool.evaluate.pool import Pool, find_parts
-from nlitool.evaluate.protocol import Protocol
-from nlitool.evaluate.results import Evaluation, Predictions, Score
-from nlitool.evaluate.runs import keep, recall
-from nlitool.evaluate.signature import sign
-from nlitool.evaluate.systems import Foreign, Job, Material, Outcome, System, run_job
-from nlitool.evaluate.trial import Plan, TooFewTexts, Trial, prepare_trial
+from nlitool.evaluation.cautions import Cautions
+from nlitool.evaluation.pool import Pool, find_parts
+from nlitool.evaluation.protocol import Protocol
+from nlitool.evaluation.results import Evaluation, Predictions, Score
+from nlitool.evaluation.runs import keep, recall
+from nlitool.evaluation.signature import sign
+from nlitool.evaluation.systems import Foreign, Job, Material, Outcome, System, run_job
+from nlitool.evaluation.trial import Plan, TooFewTexts, Trial, prepare_trial
 from nlitool.features.extraction import Extractor
 from nlitool.features.matrix import build_matrix
 from nlitool.learn.sample import Labels, Rows, Sample, numbered

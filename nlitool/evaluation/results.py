@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from corpora.selection import Selection
-from nlitool.evaluate.measures import Measures, measure, percent
+from nlitool.evaluation.measures import Measures, measure, percent
 from nlitool.report.table import Table
 
 STAGES = {"plain": "", "bias": "_bias", "adapted": "_adapted"}
@@ -146,6 +146,6 @@ class Evaluation:
         return {"results": results, "means": means, "skipped": self.skipped}
 
     def tables(self) -> list[Table]:
-        from nlitool.evaluate.tables import evaluation_tables
+        from nlitool.evaluation.tables import evaluation_tables
 
         return evaluation_tables(self)

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from nlitool.evaluate.results import Score
+from nlitool.evaluation.results import Score
 from nlitool.report import table
-from nlitool.reproduce.paper import Cell, Paper, PaperTable
-from nlitool.reproduce.sources import Holding
+from nlitool.reproduction.paper import Cell, Paper, PaperTable
+from nlitool.reproduction.sources import Holding
 
 RULES = "As in the paper, flagged texts are taken, and writers on both sides are not set aside."
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpora.errors import NliError, UsageError
-from nlitool.evaluate.measures import percent, writer_interval
-from nlitool.evaluate.results import STAGES, Score
-from nlitool.evaluate.tables import pair_name
+from nlitool.evaluation.measures import percent, writer_interval
+from nlitool.evaluation.results import STAGES, Score
+from nlitool.evaluation.tables import pair_name
 from nlitool.learn.sample import Rows
 from nlitool.recipes.loading import dotted
 from nlitool.report.table import Table

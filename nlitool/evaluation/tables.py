@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from nlitool.report.table import Cell, Table
 
 if TYPE_CHECKING:
-    from nlitool.evaluate.results import Evaluation, Score
+    from nlitool.evaluation.results import Evaluation, Score
 
 STAGE_TITLES = {"plain": "Plain", "bias": "Bias only", "adapted": "Adapted"}
 WITHHELD = {

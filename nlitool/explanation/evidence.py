@@ -8,7 +8,7 @@ import numpy as np
 
 from corpora.document import Document
 from corpora.errors import UsageError, suggestion
-from nlitool.explain.voices import Voice, general, voices
+from nlitool.explanation.voices import Voice, general, voices
 from nlitool.features.extraction import Extractor
 from nlitool.learn.model import Model
 from nlitool.learn.sample import Rows, Scores, Units

@@ -8,7 +8,7 @@ from corpora.files.output import replacing
 from corpora.l1 import require_l1
 from corpora.spreadsheet import guard_cell
 from corpora.writers.folders import TASK_CODES
-from nlitool.evaluate.results import Evaluation
+from nlitool.evaluation.results import Evaluation
 
 
 def write_predictions(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import fields
 
 from corpora.store import runs
 from corpora.store.connection import DatabaseError, Store
-from nlitool.evaluate.results import Predictions, Score
+from nlitool.evaluation.results import Predictions, Score
 
 log = logging.getLogger("nlitool")
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from corpora.errors import NliError
 from corpora.overlap import overlapping
 from corpora.sampling import balance, writer_folds
-from nlitool.evaluate.pool import UNLABELLED, Part, Pool
-from nlitool.evaluate.protocol import Protocol
+from nlitool.evaluation.pool import UNLABELLED, Part, Pool
+from nlitool.evaluation.protocol import Protocol
 from nlitool.learn.sample import Rows
 
 Division = Literal["none", "writer", "prompt"]

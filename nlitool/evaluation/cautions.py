@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from corpora.document import Basis
-from nlitool.evaluate.pool import UNLABELLED, Pool
-from nlitool.evaluate.protocol import Protocol
-from nlitool.evaluate.trial import Trial
+from nlitool.evaluation.pool import UNLABELLED, Pool
+from nlitool.evaluation.protocol import Protocol
+from nlitool.evaluation.trial import Trial
 from nlitool.learn.adapting import FEWEST_FOR_EACH_L1, is_too_small
 
 

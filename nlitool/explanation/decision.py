@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from nlitool.evaluate.measures import percent
-from nlitool.explain.evidence import Evidence
-from nlitool.explain.voices import general
+from nlitool.evaluation.measures import percent
+from nlitool.explanation.evidence import Evidence
+from nlitool.explanation.voices import general
 from nlitool.learn.linear import Linear
 from nlitool.learn.sample import Scores
 from nlitool.report.table import Table

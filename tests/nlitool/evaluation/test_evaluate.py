@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from nlitool.evaluate import experiment
+from nlitool.evaluation import experiment
 from tests import learners
 from tests.learners import corpus, load
 

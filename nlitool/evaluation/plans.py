@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from corpora.errors import NliError, UsageError
-from nlitool.evaluate.pool import Part, Pool
-from nlitool.evaluate.trial import Plan
+from nlitool.evaluation.pool import Part, Pool
+from nlitool.evaluation.trial import Plan
 
 log = logging.getLogger("nlitool")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from nlitool.evaluate.systems import System
+from nlitool.evaluation.systems import System
 from nlitool.recipes.recipe import Recipe
 from nlitool.version import __version__
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from nlitool.evaluate.comparison import swap_test
+from nlitool.evaluation.comparison import swap_test
 from tests.learners import corpus, load
 
 WEAK = ("--set", "features.word=false", "--set", "features.character.longest=1")

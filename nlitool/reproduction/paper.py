@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from corpora.errors import UsageError, suggestion
-from nlitool.evaluate.protocol import Protocol
+from nlitool.evaluation.protocol import Protocol
 from nlitool.learn.prior import Prior
 from nlitool.recipes.loading import load_recipe
 from nlitool.recipes.recipe import Recipe
-from nlitool.reproduce.sources import Source
+from nlitool.reproduction.sources import Source
 
 PAPERS = Path(__file__).parent
 

@@ -4,11 +4,11 @@ from collections import Counter
 import pytest
 
 from corpora.l1 import parse_l1s
-from nlitool.evaluate import experiment
+from nlitool.evaluation import experiment
 from nlitool.learn import linear
 from nlitool.recipes.loading import load_recipe
 from tests.learners import corpus, load
-from tests.nlitool.reproduce.stand_ins import ICLE_IN_LANG8, essay, import_stand_ins, mrc_file
+from tests.nlitool.reproduction.stand_ins import ICLE_IN_LANG8, essay, import_stand_ins, mrc_file
 
 
 def reproduce(cli, *arguments):

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nlitool.evaluate.measures import percent
-from nlitool.explain.evidence import Evidence
+from nlitool.evaluation.measures import percent
+from nlitool.explanation.evidence import Evidence
 from nlitool.learn.sample import Rows, Scores
 from nlitool.report.table import Table
 

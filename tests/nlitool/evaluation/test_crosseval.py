@@ -12,7 +12,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import nlitool
-from nlitool.evaluate.measures import measure, writer_interval
+from nlitool.evaluation.measures import measure, writer_interval
 from tests import learners
 from tests.learners import corpus, load
 

@@ -9,15 +9,15 @@ from pathlib import Path
 from corpora.l1 import parse_l1s
 from corpora.progress import Progress
 from corpora.store.connection import Store
-from nlitool.evaluate.experiment import Experiment
-from nlitool.evaluate.pool import Part, Pool
-from nlitool.evaluate.results import Score
-from nlitool.evaluate.trial import Plan, TooFewTexts, prepare_trial
+from nlitool.evaluation.experiment import Experiment
+from nlitool.evaluation.pool import Part, Pool
+from nlitool.evaluation.results import Score
+from nlitool.evaluation.trial import Plan, TooFewTexts, prepare_trial
 from nlitool.parallel import Workers
 from nlitool.recipes.recipe import Recipe
-from nlitool.reproduce.figures import Figure
-from nlitool.reproduce.paper import Cell, Paper
-from nlitool.reproduce.sources import EVERYTHING, Holding
+from nlitool.reproduction.figures import Figure
+from nlitool.reproduction.paper import Cell, Paper
+from nlitool.reproduction.sources import EVERYTHING, Holding
 
 Runs = dict[Plan, dict[str, Recipe]]
 """For each plan, its recipes by their hashes."""
