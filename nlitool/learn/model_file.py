@@ -25,6 +25,7 @@ KINDS = {kind.__name__: kind for kind in (Model, Routed, Stack, Linear, Space, F
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a model that `load_model` and `predict` read."""
     arrays: dict[str, Any] = {}
 
     def pack(value: Any) -> Any:

@@ -82,6 +82,8 @@ WORD_TYPES = Group("words", "word", {"longest": 1}, Weighting(cutoff=1))
 
 @dataclass(frozen=True)
 class Recipe:
+    """A recipe with every setting filled in; `load_recipe` makes one."""
+
     name: str
     description: str
     groups: tuple[Group, ...]

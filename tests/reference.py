@@ -1,0 +1,41 @@
+"""Write docs/commands.md from the commands themselves: python -m tests.reference"""
+
+import re
+from pathlib import Path
+
+from typer.main import get_command
+
+from nlitool.cli.main import build_app
+
+PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
+TYPE = re.compile(r" <(list\S*|str|path)>$|(?<=int) range|(?<=float) range")
+HEAD = """# Commands
+
+This page is generated from the commands. Results go to standard output, and messages to standard
+error. The exit status is 0 when done, 1 on an error, 2 on a mistake in the command line, and 3 when
+a fetch ends with rows that are `failed` or `pending`.
+"""
+
+
+def commands(group=None, name="nlitool"):
+    """Each command that takes no subcommand, with its whole name."""
+    for word, command in (group or get_command(build_app())).commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{name} {word}")
+        else:
+            yield f"{name} {word}", command
+
+
+def reference():
+    sections = [HEAD]
+    for name, command in commands():
+        context = command.context_class(command, info_name=name)
+        records = filter(None, (p.get_help_record(context) for p in command.params))
+        rows = [[TYPE.sub("", cell).replace("|", r"\|") for cell in record] for record in records]
+        table = "".join(f"| `{form}` | {' '.join(help.split())} |\n" for form, help in rows)
+        sections.append(f"## {name}\n\n{command.help}\n\n| Takes | Meaning |\n|---|---|\n{table}")
+    return "\n".join(sections)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), "utf-8")
