@@ -11,7 +11,7 @@ from corpora.store.connection import Store
 from corpora.store.documents import find_document, has_documents
 from corpora.store.ledger import Ledger, mark_unstored
 from corpora.store.listing import find_row, numbered_row
-from corpora.store.removal import delete_documents, is_removed, scrub
+from corpora.store.removal import Key, Removal, carry_out, is_removed, scrub, with_translations
 from corpora.store.selected import Selected
 from scrapers.extract.tweets import labelled, stored
 from scrapers.extract.x_replies import DELETED
@@ -57,9 +57,9 @@ def answer_from_store(store: Store, corpus: str, numbers: Iterable[int]) -> None
 
 
 def delete_posts(store: Store, corpus: str, ids: list[str]) -> None:
-    """Delete posts that their writers have deleted, and the translations of them."""
+    """Delete posts that their writers have deleted, and their translations, for good."""
     with store.transaction():
-        delete_documents(store, corpus, ids)
+        carry_out(store, Removal(with_translations(store, (Key(corpus, id) for id in ids))))
         for id in ids:
             mark_unstored(store, corpus, id, {API: [Outcome.GONE, DELETED]})
     scrub(store)

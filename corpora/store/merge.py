@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from corpora.document import Document
 from corpora.errors import NliError
@@ -12,8 +12,8 @@ from corpora.store.corpus import Corpus, add_corpus
 from corpora.store.documents import flag_duplicates, put_documents, read_documents
 from corpora.store.ledger import MARK_STORED, mark_unstored
 from corpora.store.listing import LISTED
-from corpora.store.pages import copy_page
-from corpora.store.removal import is_removed
+from corpora.store.pages import put_pages, read_page
+from corpora.store.removal import Key, Removal, is_removed, keys_where, with_translations
 
 ROW = f"corpus, id, address, l1, {LISTED}"
 KEY = "WHERE corpus = ? AND id = ?"
@@ -23,6 +23,23 @@ REFUSAL = {"merge": [Outcome.REJECTED.value, REMOVED]}
 def count_documents(store: Store, corpus: str) -> int:
     query = "SELECT count(*) FROM documents WHERE corpus = ?"
     return store.db.execute(query, (corpus,)).fetchone()[0]
+
+
+def their_removals(store: Store, others: Sequence[Store], corpora: Sequence[str]) -> list[Removal]:
+    """The writers and the documents that the others have removed, to be removed here as well."""
+    writers = {w for other in others for (w,) in other.db.execute("SELECT * FROM removed_writers")}
+    keys = [
+        key
+        for other in others
+        for key in map(Key._make, other.db.execute("SELECT corpus, id FROM removed_documents"))
+        if key.corpus in corpora or not corpora
+    ]
+    listed = json.dumps(list(writers))
+    written = keys_where(store, "author IN (SELECT value FROM json_each(?))", listed)
+    return [
+        Removal(with_translations(store, written), tuple(writers)),
+        Removal(with_translations(store, keys)),
+    ]
 
 
 def merge_corpus(
@@ -57,10 +74,17 @@ def _merge_rows(store: Store, other: Store, corpus: str) -> None:
         new = {
             s: a for s, a in json.loads(answers).items() if own.get(s, ["failed"])[0] == "failed"
         }
-        if new and own_reason != REMOVED and mark_unstored(store, *key, new):
+        if reason == REMOVED:
+            mark_unstored(store, *key, REFUSAL)
+        elif new and own_reason != REMOVED and mark_unstored(store, *key, new):
             page = other.db.execute(f"SELECT author FROM pages {KEY}", key).fetchone()
             if page and not is_removed(store, Document(*key, "", author=page[0])):
-                copy_page(store, other, *key)
+                _copy_page(store, other, *key, author=page[0])
+
+
+def _copy_page(store: Store, other: Store, corpus: str, id: str, author: str | None = None) -> None:
+    if page := read_page(other, corpus, id):
+        put_pages(store, corpus, [(id, author, page)])
 
 
 def _merge_document(store: Store, other: Store, document: Document) -> str:
@@ -72,7 +96,7 @@ def _merge_document(store: Store, other: Store, document: Document) -> str:
         mark_unstored(store, *key, REFUSAL)
         return "removed"
     put_documents(store, [document])
-    copy_page(store, other, *key)
+    _copy_page(store, other, *key)
     query = f"SELECT source, capture, record, extractor FROM outcomes {KEY}"
     pin = other.db.execute(query, key).fetchone()
     store.db.execute(MARK_STORED, (document.l1, *(pin or [None] * 4), *key))

@@ -32,8 +32,11 @@ def tally_outcomes(store: Store, corpus: str) -> list[Tally]:
 
 
 def row_outcomes(store: Store, corpus: str) -> Iterator[RowOutcome]:
-    query = f"SELECT {', '.join(RowOutcome._fields)} FROM outcomes WHERE corpus = ? ORDER BY number"
-    return map(RowOutcome._make, store.db.execute(query, (corpus,)))
+    query = f"SELECT {', '.join(RowOutcome._fields)} FROM outcomes"
+    if not store.db.execute(f"{query} WHERE corpus = ?", (corpus,)).fetchone():
+        query = "SELECT id, coalesce(url, id), 'stored', NULL, l1, NULL, NULL FROM documents"
+    found = store.db.execute(f"{query} WHERE corpus = ? ORDER BY number", (corpus,))
+    return map(RowOutcome._make, found)
 
 
 def extractor_versions(store: Store, corpus: str) -> list[str]:

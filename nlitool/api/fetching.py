@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corpora.errors import UsageError
+from corpora.errors import NliError, UsageError
 from corpora.manifest import Row, bundled_manifest, read_manifest
 from corpora.progress import Progress, silent
 from corpora.store.connection import Store
@@ -33,6 +33,11 @@ class Fetched(Status):
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"left": self.left, "stopped": self.stopped}
+
+
+def refuse(question: str) -> None:
+    """The answer from Python to a question about spending or removing, unless another is given."""
+    raise NliError(f"{question} To agree, pass ask=None.")
 
 
 def fetched(rebuild: Rebuild) -> Fetched:

@@ -3,24 +3,30 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any
 
 from corpora import manifest as manifests
+from corpora.document import Document
 from corpora.errors import UsageError
 from corpora.progress import Progress, silent
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
+from corpora.store.documents import find_document
 from corpora.store.holdings import manifest_rows, read_holdings
-from corpora.store.merge import count_documents, merge_corpus
+from corpora.store.merge import count_documents, merge_corpus, their_removals
 from corpora.store.outcomes import Tally, extractor_versions
+from corpora.store.removal import carry_out, is_removed, scrub
 from corpora.verification import EXTRA, VERDICTS, Checked, check_against, check_as_fetched
+from nlitool.api.fetching import refuse
+from nlitool.api.removing import Ask
 from nlitool.report.outcomes import Breakdown
 from nlitool.report.table import Table
 from scrapers.addresses import url_key
 from scrapers.counting import counter
 from scrapers.extract import tweets
-from scrapers.extract.lang8 import entry_id
+from scrapers.extract.lang8 import LANG8, entry_id
 from scrapers.post_ids import post_id
 
 SHOWN = 20
@@ -38,8 +44,11 @@ def write_manifest(
     """
     [found] = find_corpora(store, [corpus])
     rows = manifest_rows(store, corpus, all_rows)
-    if found.family == tweets.FAMILY:  # a post's URL may hold its writer's name
+    if found.family == tweets.FAMILY:  # an imported post has a URL, but X's terms allow IDs
         rows = (replace(row, address=post_id(row) or row.address) for row in rows)
+    if found.family == LANG8.name and all_rows:  # a removed writer's other entries
+        owned = ((row, Document(corpus, "", "", author=LANG8.writer(row.address))) for row in rows)
+        rows = (row for row, document in owned if not is_removed(store, document))
     about = {"corpus": corpus, "extractor": ", ".join(extractor_versions(store, corpus)) or "none"}
     return manifests.write_manifest(path, rows, about)
 
@@ -149,25 +158,39 @@ def merge(
     others: Iterable[str | os.PathLike[str]],
     corpora: Sequence[str] = (),
     *,
+    ask: Ask | None = refuse,
     progress: Progress = silent,
 ) -> Merged:
     """Add the documents, outcomes and kept pages of other stores: all of them, or none.
 
-    Nothing in this store is overwritten, and nothing that was removed from it comes back.
+    No document is overwritten. What was removed from any of the stores stays out of this one.
 
     Args:
         corpora: Only these; else all.
+        ask: Gets a question if this store holds what another has removed, and raises to refuse.
+            None agrees; by default it is refused.
     """
     merged: dict[str, Counter[str]] = {}
-    with store.transaction():
-        for path in [others] if isinstance(others, str | os.PathLike) else others:
-            with Store(path) as other:
-                if other.path.samefile(store.path):
-                    raise UsageError(
-                        f"{path} is this store itself. Name the one to fill with --db."
-                    )
+    with ExitStack() as stack:
+        paths = [others] if isinstance(others, str | os.PathLike) else others
+        stores = [stack.enter_context(Store(path)) for path in paths]
+        if any(other.path.samefile(store.path) for other in stores):
+            raise UsageError(f"{store.path} is this store itself. Name the one to fill with --db.")
+        removals = their_removals(store, stores, corpora)
+        doomed = {key for each in removals for key in each.documents if find_document(store, *key)}
+        if doomed and ask:
+            ask(
+                f"{store.path} holds documents that were removed from another of the stores "
+                f"({len(doomed):,}). Remove them for good, and merge?"
+            )
+        with store.transaction():
+            for removal in removals:
+                carry_out(store, removal)
+            for other in stores:
                 for corpus in find_corpora(other, corpora):
                     advance = counter(progress, count_documents(other, corpus.name))
                     counts = merge_corpus(store, other, corpus, advance)
                     merged.setdefault(corpus.name, Counter()).update(counts)
+    if doomed:
+        scrub(store)
     return Merged(merged)

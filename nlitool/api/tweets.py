@@ -9,13 +9,13 @@ from math import ceil
 from typing import Any
 
 from corpora import regions
-from corpora.errors import NliError, UsageError
+from corpora.errors import UsageError
 from corpora.manifest import read_manifest
 from corpora.progress import Progress, silent
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, find_corpora
 from corpora.store.listing import CHANGED
-from nlitool.api.fetching import Fetched, fetched
+from nlitool.api.fetching import Fetched, fetched, refuse
 from nlitool.api.removing import Ask
 from nlitool.api.status import known_reasons
 from nlitool.report.table import Table
@@ -48,10 +48,6 @@ class FetchedPosts(Fetched):
         return super().tables() + ([checked] if self.refreshed else [])
 
 
-def _refuse(question: str) -> None:
-    raise NliError(f"{question} To agree, pass ask=None.")
-
-
 def fetch_tweets(
     store: Store,
     manifest: str | os.PathLike[str] | None = None,
@@ -61,7 +57,7 @@ def fetch_tweets(
     api_url: str | None = None,
     region_map: str | None = None,
     refresh: bool = False,
-    ask: Ask | None = _refuse,
+    ask: Ask | None = refuse,
     network: Network | None = None,
     shard: str | None = None,
     retry: str | Sequence[str] = (),

@@ -5,7 +5,8 @@ With `@shared_options`, a parameter of type `Network` or `Sources` becomes that 
 
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,8 +14,10 @@ import typer
 from typer import Option
 from typer.core import TyperCommand
 
+from corpora.errors import UsageError
+from corpora.progress import Progress
 from nlitool.cli.options import GROUPS
-from nlitool.cli.output import Output, say
+from nlitool.cli.output import Output, confirm, progress_bar, say
 from scrapers.options import Network, Sources
 
 if TYPE_CHECKING:
@@ -88,11 +91,31 @@ class FetchCommand(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         ctx.meta["typed"] = list(args)
+        if ("--manifest", "") in pairwise(args) or "--manifest=" in args:
+            raise UsageError("--manifest got an empty name. Is a shell variable unset?")
         filled = [
             f"{word}={BUNDLED}" if word == "--manifest" and following.startswith("-") else word
-            for word, following in zip(args, [*args[1:], "-"], strict=False)
+            for word, following in pairwise([*args, "-"])
         ]
         return super().parse_args(ctx, filled)
+
+
+class BarBetweenQuestions(ExitStack):
+    """A live bar would draw over a question, so it is closed for one and opened again after."""
+
+    def __init__(self, description: str) -> None:
+        super().__init__()
+        self.description = description
+        self._progress: Progress | None = None
+
+    def show(self, done: int, total: int | None) -> None:
+        self._progress = self._progress or self.enter_context(progress_bar(self.description))
+        self._progress(done, total)
+
+    def ask(self, question: str) -> None:
+        self.close()
+        self._progress = None
+        confirm(question, yes=False)
 
 
 def resume(context: typer.Context, spent: str = "--retry", *added: str) -> typer.Exit:
@@ -103,7 +126,7 @@ def resume(context: typer.Context, spent: str = "--retry", *added: str) -> typer
     typed = context.meta["typed"]
     words = [
         word
-        for before, word in zip(["", *typed], typed, strict=False)
+        for before, word in pairwise(["", *typed])
         if spent not in (before, word.partition("=")[0])
     ]
     if db := context.find_root().params.get("db"):
@@ -128,5 +151,5 @@ def finish(context: typer.Context, result: "Fetched", output: Output) -> None:
     for cause in result.stopped:
         say(f"Stopped early. {cause}")
     if result.left:
-        say(f"{result.left:,} rows are failed or pending.")
+        say(f"Rows that are failed or pending: {result.left:,}.")
         raise resume(context)

@@ -1,15 +1,14 @@
 """`fetch tweets`."""
 
-from contextlib import ExitStack
 from typing import Annotated, Literal
 
 import typer
 from typer import Option
 
-from corpora.progress import Progress
 from corpora.store.connection import Store
 from nlitool.cli.fetch_options import (
     BUNDLED,
+    BarBetweenQuestions,
     CorpusName,
     FetchCommand,
     Retry,
@@ -19,25 +18,10 @@ from nlitool.cli.fetch_options import (
     resume,
 )
 from nlitool.cli.options import Db, Yes, shared_options
-from nlitool.cli.output import Output, confirm, progress_bar
+from nlitool.cli.output import Output
 from scrapers.options import Network
 
 fetch = typer.Typer()
-
-
-class _BarBetweenQuestions(ExitStack):
-    """A live bar would draw over a question, so it is closed for one and opened again after."""
-
-    _progress: Progress | None = None
-
-    def show(self, done: int, total: int | None) -> None:
-        self._progress = self._progress or self.enter_context(progress_bar("Fetching"))
-        self._progress(done, total)
-
-    def ask(self, question: str) -> None:
-        self.close()
-        self._progress = None
-        confirm(question, yes=False)
 
 
 @fetch.command("tweets", cls=FetchCommand)
@@ -77,7 +61,7 @@ def fetch_tweets(
     with (
         resumable(context),
         Store(db, create=not (refresh or region_map) or bool(manifest)) as store,
-        _BarBetweenQuestions() as bar,
+        BarBetweenQuestions("Fetching") as bar,
     ):
         result = tweets.fetch_tweets(
             store,

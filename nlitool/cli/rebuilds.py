@@ -7,9 +7,9 @@ import typer
 from typer import Argument, Option
 
 from corpora.store.connection import Store
-from nlitool.cli.fetch_options import BUNDLED, FetchCommand
-from nlitool.cli.options import Db, shared_options
-from nlitool.cli.output import Output, progress_bar, say
+from nlitool.cli.fetch_options import BUNDLED, BarBetweenQuestions, FetchCommand
+from nlitool.cli.options import Db, Yes, shared_options
+from nlitool.cli.output import Output, say
 
 app = typer.Typer()
 
@@ -78,11 +78,12 @@ def merge(
     corpus: Annotated[
         list[str] | None, Option(metavar="NAME", help="Only this corpus; else all.")
     ] = None,
+    yes: Yes = False,
     db: Db = None,
 ) -> None:
     """Add other stores' documents, outcomes and kept pages to this one."""
     from nlitool.api.rebuilds import merge
 
-    with Store(db, create=True) as store, progress_bar("Merging") as progress:
-        result = merge(store, stores, corpus or (), progress=progress)
+    with Store(db, create=True) as store, BarBetweenQuestions("Merging") as bar:
+        result = merge(store, stores, corpus or (), ask=None if yes else bar.ask, progress=bar.show)
     output.show(result)

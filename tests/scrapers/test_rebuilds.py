@@ -1,9 +1,12 @@
+import io
 import json
 import subprocess
 import sys
 from pathlib import Path
 
 from corpora.document import pseudonym
+from corpora.store.connection import Store
+from corpora.store.pages import read_page
 from tests.scrapers.lang8_pages import (
     NOTICE,
     exported,
@@ -83,6 +86,8 @@ def test_an_imported_corpus_has_a_manifest_too_and_takes_no_fetch(cli):
     cli("manifest", "essays", "-o", "m.tsv")
     assert cli("verify", "essays", "--manifest", "m.tsv", "--json").json["identical"] == 2
     assert cli("status", "essays", "--json").json["outcomes"]["stored"] == 2
+    rows = cli("status", "essays", "--rows", "--json").json["rows"]
+    assert [row["id"] for row in rows] == ["007", "b"]
     run = cli("fetch", "lang8", "--from", folder([1]), "--corpus", "essays", status=2)
     assert "--corpus" in run.err
 
@@ -131,6 +136,45 @@ def test_merge_overwrites_nothing_and_brings_no_removed_writer_back(cli, archive
     assert counts == {"added": 1, "same": 0, "different": 1, "removed": 1}
     assert [entry["text"] for entry in exported(cli).values()] == [text(2), text(3), text(4)]
     assert fates(cli) == dict.fromkeys("234", "stored") | {"1": "rejected removed"}
+
+
+def test_what_any_store_has_removed_stays_out_of_a_merge(cli, monkeypatch):
+    for name in ("ann.db", "bo.db"):
+        cli("fetch", "lang8", "--from", folder([1, 2, 3]), "--db", name)
+    cli("remove", "--writer", "7001", "--yes", "--db", "ann.db")
+    cli("remove", "--id", "2", "--yes", "--db", "ann.db")
+    cli("merge", "bo.db", "ann.db")
+    Path("pages/4.html").write_bytes(page(4, user=7001))
+    Path("urls.txt").write_text("\n".join([url(1), url(2), url(4, 7001), url(5, 7001)]))
+    cli("fetch", "lang8", "--from", "pages", "--manifest", "urls.txt", status=3)
+    assert list(exported(cli)) == ["3"]
+    assert "Wrote 1 " in cli("manifest", "lang8", "--all", "-o", "m.tsv").err
+
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    assert "stores (2)" in cli("merge", "ann.db", "--db", "bo.db", status=1).err
+    assert len(exported(cli, "--db", "bo.db")) == 3
+    cli("merge", "ann.db", "--db", "bo.db", "--yes")
+    assert list(exported(cli, "--db", "bo.db")) == ["3"]
+    assert text(1).encode() not in Path("bo.db").read_bytes()
+
+
+def test_pages_share_their_markup_and_none_of_a_writers_words(cli):
+    for number in range(1, 81):
+        user = 1 if number <= 40 else number
+        body = page(number, user=user).replace(b"Momo", b"Momo%d" % user)
+        Path(folder([]), f"{number:02}.html").write_bytes(body)
+    cli("fetch", "lang8", "--from", "pages", "--db", "other.db")
+    cli("merge", "other.db")
+    with Store() as store:
+        for number in range(1, 81):
+            saved = Path(f"pages/{number:02}.html").read_bytes()
+            assert read_page(store, "lang8", str(number)).body == saved
+        [(markup,)] = store.db.execute("SELECT body FROM site_markup")
+        [(least, most)] = store.db.execute("SELECT min(length(body)), max(length(body)) FROM pages")
+    assert least < most / 2
+    assert b"body_show_ori" in markup
+    assert b"Momo" not in markup
+    assert b"walked" not in markup
 
 
 def test_a_merge_is_all_or_nothing(cli):

@@ -32,11 +32,21 @@ CREATE TABLE pages (
     capture TEXT,
     record TEXT,
     content_type TEXT,
-    body BLOB NOT NULL,  -- Zstandard
+    body BLOB NOT NULL,  -- Zstandard, with the corpus's site_markup as a raw dictionary
     UNIQUE (corpus, id)
 );
 
 CREATE INDEX pages_of_author ON pages (author) WHERE author IS NOT NULL;
+
+-- What most pages of a corpus have in common. It is written once, and never changes.
+CREATE TABLE site_markup (
+    corpus TEXT PRIMARY KEY,
+    body BLOB NOT NULL
+);
+
+CREATE TRIGGER markup_goes_with_corpus AFTER DELETE ON corpora BEGIN
+    DELETE FROM site_markup WHERE corpus = old.name;
+END;
 
 -- Corpora that have had documents written since their duplicates were last flagged.
 CREATE TABLE unsettled (
