@@ -17,7 +17,7 @@ MARKERS = frozenset(
     friends love life work make need try here well right why where always never went said years
     home read book night days few any did does find see got get glad dear maybe yes yeah wow cute
     happy improve language feel hope meet tomorrow yesterday i'm i've i'll it's don't can't didn't
-    agree tired sleepy hungry busy great bye
+    agree tired sleepy hungry busy great bye true him sorry sad nothing
     """.split()  # noqa: SIM905
 )
 # English too, but also words of other languages: they count for little without a marker.
@@ -29,7 +29,7 @@ SHARED = frozenset(
 RIVALS = "af ca cs da de es et fi fr hr hu id it nl no pl pt ro sk sl so sq sv sw tl tr vi"
 GLANCE, SAMPLE, LONGEST = 160, 400, 20_000
 # English starts ahead by this log likelihood, which decides only where there are few words.
-HEAD_START, UNSEEN = 4.0, 5e-5
+HEAD_START, UNSEEN = 3.0, 5e-5
 PASSAGE = 10
 MARKED_SHARE, UNMARKED_SHARE = 0.3, 0.65
 WORD = re.compile(r"[a-zß-öø-ɏḀ-ỿ]+(?:'[a-z]+)?")

@@ -12,10 +12,11 @@ from pathlib import Path
 
 from corpora.errors import NliError
 from corpora.files.archives import open_members
-from corpora.files.member import Member, as_member
+from corpora.files.destination import check_writable
+from corpora.files.member import Member
 from corpora.files.output import replacing
 from corpora.files.tables import TABLE_SUFFIXES, read_rows
-from corpora.l1 import is_blank
+from corpora.l1 import find_l1, is_blank
 from corpora.spreadsheet import guard_cell
 
 FORMAT = 1
@@ -33,6 +34,8 @@ VERSION_LINE = re.compile(rb"# nlitool manifest (\d{1,9})")
 ADDRESS = re.compile(r"\W*(?:\w+:/|[\w.:-]+/|[\d.,E+]{5,}\b)")
 CAPTURE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:[T ]?(\d\d):?(\d\d):?(\d\d)?(?:Z|\+00:?00)?)?")
 CAPTURE_AS_NUMBER = re.compile(r"(\d\d(?:[,. ]?\d{3}){4})(?:\.0+)?|(\d\.\d{13})[eE]\+?13")
+PAIR = re.compile(r"(\S+)[,;] ?([\w -]{1,40})")
+LONG_ID = re.compile(r"\d{5,}")
 HASH = re.compile("[0-9a-f]{32}")
 
 
@@ -134,10 +137,14 @@ def _bare_rows(lines: Iterable[tuple[int, dict[str, str]]]) -> Iterator[Row]:
     """An address on each line, perhaps followed by an L1; perhaps under a title."""
     started = False
     for number, cells in lines:
-        address, *l1 = cells[BARE].split(maxsplit=1)
+        line = cells[BARE].partition(" #")[0].replace('"', "").strip().rstrip(",;")
+        # A comma may also be a part of a URL, or of a rounded number.
+        if (pair := PAIR.fullmatch(line)) and (find_l1(pair[2]) or LONG_ID.fullmatch(pair[1])):
+            line = f"{pair[1]} {pair[2]}"
+        address, *l1 = line.split(maxsplit=1) or ["#"]
         if address[0] != "#" and (started or ADDRESS.match(address) or address.isdigit()):
             started = True
-            yield Row(address.strip('"'), l1[0].strip() if l1 else None, line=number)
+            yield Row(address.strip("<>"), l1[0] if l1 else None, line=number)
 
 
 def _bad_cell(member: Member, line: int, cell: str, wanted: str) -> NliError:
@@ -147,22 +154,13 @@ def _bad_cell(member: Member, line: int, cell: str, wanted: str) -> NliError:
     )
 
 
-def check_writable(path: str | os.PathLike[str]) -> None:
-    """Call it before a long search, whose result would otherwise have nowhere to go."""
-    path = Path(path).expanduser()
-    if path.is_dir() or not path.resolve().parent.is_dir():
-        raise NliError(f"Cannot write {path}. Give -o a file in a folder that exists.")
-    if path.is_file() and as_member(path).head().startswith(b"SQLite format"):
-        raise NliError(f"{path} is a database, and would be lost. Give -o another file.")
-
-
 def write_manifest(
     path: str | os.PathLike[str],
     rows: Iterable[Row],
-    about: dict[str, object],
+    about: dict[str, str],
 ) -> int:
     """Write and count the rows, gzipped if the name ends in .gz."""
-    check_writable(path)
+    check_writable(Path(path))
     rows = iter(rows)
     first = list(islice(rows, 1))
     kind = "id" if first and "://" not in first[0].address else "url"

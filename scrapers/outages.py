@@ -46,6 +46,6 @@ class Breaker:
         elif self.streak.failed(answer.reason or ""):
             [(reason, _)] = self.streak.reasons.most_common(1)
             raise Stop(
-                f"Nothing but failures came from {self.source} ({reason}). Check the network and "
-                "the server."
+                f"Nothing but failures came from {self.source} ({reason}). Check the network, "
+                "the server, and its address if you gave one."
             )

@@ -7,7 +7,7 @@ from corpora.errors import NliError, UsageError
 from corpora.manifest import Row
 from corpora.outcome import Answer
 from corpora.store.ledger import Ledger
-from corpora.store.listing import find_row
+from corpora.store.listing import find_row, numbered_row
 from corpora.store.pages import page_ids, read_page
 from scrapers.counting import counter
 from scrapers.errors import Miss
@@ -81,7 +81,7 @@ def _read_saved(rebuild: Rebuild, site: Site, saved: files.SavedPages) -> None:
     with Ledger(store, corpus, files.NAME) as ledger:
         # Other files may hold a better copy than those that answered before.
         numbers = rebuild.left("any files")
-        wanted = {row.id for n in numbers if (row := ledger.row(n))}
+        wanted = {row.id for n in numbers if (row := numbered_row(store, corpus, n))}
         if not wanted:
             return
         stored = set()

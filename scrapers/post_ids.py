@@ -42,7 +42,9 @@ def checked_rows(rows: Iterable[Row], place: str, region_map: str) -> Iterator[R
         where = f"{place}, line {row.line}"
         if ROUNDED.fullmatch(row.address):
             raise NliError(f"{where}: the ID {row.address} has been rounded. {ROUNDING_ADVICE}")
-        if len(id := post_id(row) or "") > SPREADSHEET_DIGITS + 1:
+        id = post_id(row) or ""
+        row.address = id or row.address  # a post's URL holds its writer's name
+        if len(id) > SPREADSHEET_DIGITS + 1:
             long_ids += 1
             if _looks_rounded(id):
                 suspects, first = suspects + 1, first or f"{id} on line {row.line}"

@@ -8,7 +8,6 @@ from corpora.manifest import Row
 from corpora.outcome import REMOVED, Answer, Outcome, Page
 from corpora.store.connection import Store
 from corpora.store.documents import flag_duplicates, put_documents
-from corpora.store.listing import numbered_row
 from corpora.store.pages import put_pages
 from corpora.store.removal import is_removed
 
@@ -59,9 +58,6 @@ class Ledger:
     def __init__(self, store: Store, corpus: str, source: str, keep_pages: bool = True) -> None:
         self.store, self.corpus, self.source, self.keep_pages = store, corpus, source, keep_pages
         self._waiting: list[tuple[str, Answer]] = []
-
-    def row(self, number: int) -> Row | None:
-        return numbered_row(self.store, self.corpus, number)
 
     def record(self, row: Row, answer: Answer) -> None:
         self._waiting.append((row.id, answer))

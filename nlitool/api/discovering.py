@@ -4,10 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from corpora.errors import NliError, UsageError
-from corpora.manifest import Row, check_writable, read_manifest, write_manifest
+from corpora.files.destination import check_writable
+from corpora.manifest import Row, read_manifest, write_manifest
 from corpora.outcome import Page
 from corpora.progress import Progress, silent
 from corpora.selection import Selection
@@ -60,7 +62,7 @@ def discover_lang8(
         raise UsageError("Lang-8 entries are found --via wayback or files.")
     if index_only and (quota or selection.wanted_l1s):
         raise UsageError("The index knows no L1s. Leave out --index-only, or --quota and --l1s.")
-    check_writable(path)
+    check_writable(Path(path))
     writers, stopped = Writers(selection, quota), None
     for row in read_manifest(extend) if extend else ():
         writers.add(row)

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import chain
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 from corpora.errors import UsageError
-from corpora.manifest import Row, check_writable, read_manifest, write_manifest
+from corpora.files.destination import check_writable
+from corpora.manifest import Row, read_manifest, write_manifest
 from corpora.progress import Progress, silent
 from corpora.store.connection import Store
 from corpora.store.outcomes import row_outcomes
@@ -61,9 +63,9 @@ def discover_news(
     papers = choose_newspapers(search.site, search.sites)
     period = Period.parse(search.since, search.until)
     most = ceil((search.tokens or TOKENS) / TOKENS_AN_ARTICLE)
-    check_writable(path)
+    check_writable(Path(path))
     found, failures = find_articles(papers, period, most, sources or Sources(), progress)
-    about: dict[str, object] = {"corpus": FAMILY, "extractor": news_site(papers).extractor}
+    about = {"corpus": FAMILY, "extractor": news_site(papers).extractor}
     write_manifest(path, chain(*found.values()), about)
     return Discovered({l1: len(rows) for l1, rows in found.items()}, " ".join(failures) or None)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from corpora.store.outcomes import Tally
-from nlitool.report.table import Table
+from nlitool.report.table import Cell, Table
 
 UNKNOWN = "unknown"
 SKEW_POINTS, SKEW_ROWS = 10, 30
@@ -46,7 +46,7 @@ class Breakdown:
             for reason, rows in self.reasons.get(kind, Counter()).most_common()
             or [("", self.totals[kind])]
         ]
-        by_l1 = [
+        by_l1: list[tuple[Cell, ...]] = [
             (l1, *counts.values(), 100 * counts[self.kinds[0]] / sum(counts.values()))
             for l1, counts in sorted(self.l1s.items())
         ]

@@ -15,6 +15,7 @@ from corpora.l1 import L1
 from nlitool.translation.translator import Failure, short_code
 
 SECONDS_FOR_A_TEXT = 600
+SHELL_OPERATORS = {"|", "||", "&&", "<", ">", "2>&1", "2>/dev/null"}
 
 
 class CommandTranslator:
@@ -29,6 +30,11 @@ class CommandTranslator:
             raise UsageError(
                 f"--command names no program that can be run: {''.join(self.words[:1])!r}. "
                 "Check its path and that it is executable."
+            )
+        if operators := SHELL_OPERATORS.intersection(self.words):
+            raise UsageError(
+                f"--command is run with no shell, so {min(operators)} would do nothing. Put the "
+                "line in a script, or write: --command \"sh -c '...'\"."
             )
         self.jobs = jobs
         # The arguments may hold a key, so only their hash is recorded.

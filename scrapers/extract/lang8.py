@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from corpora.dates import read_day
 from corpora.document import Document, Flag, pseudonym
 from corpora.english import is_english
 from corpora.l1 import find_l1
@@ -23,8 +24,7 @@ ADDRESS = re.compile(
 )
 PARTS = (b"subject_show", b"tools_for_journal", b"author_box")
 NOT_THE_WRITERS = "script, style, object, #body_show_mo, .correction_box"
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-DATE = re.compile(rf"({'|'.join(MONTHS)})\w* (\d\d?)\w*,? (\d{{4}}) (\d\d:\d\d)")
+DATE = re.compile(r"([A-Z][a-z]+ \d\d?)\w*,? (\d{4}) (\d\d:\d\d)")
 LISTED_ENTRY = re.compile(rb'"journal_id":\s*"?(\d{1,64})')
 
 
@@ -67,10 +67,9 @@ def _words(node: LexborNode | None) -> str | None:
 
 def _date(node: LexborNode | None) -> str | None:
     """The site shows Japan's time."""
-    if not (found := DATE.search(_words(node) or "")):
-        return None
-    month, day, year, time = found.groups()
-    return f"{year}-{MONTHS.index(month) + 1:02}-{int(day):02}T{time}+09:00"
+    found = DATE.search(_words(node) or "")
+    day = found and read_day(f"{found[1]}, {found[2]}")
+    return f"{day}T{found[3]}+09:00" if found and day else None
 
 
 def _text(body: bytes) -> str:

@@ -21,8 +21,9 @@ def read(content, name="list.txt"):
     "content",
     [
         f"{A}\n{B}",
-        f"\ufeff{A} \r\n\r\n  {B}\r\n",
+        f"\ufeff{A} \r\n\r\n \t \r\n  {B}\r\n",
         f"My list\n# a comment\n{A}\n# another\n{B}\n",
+        f'<{A}> # a note\n"{B}",\n',
         f"URL\n{A}\n{B}\n",
         f"{A}\n{B}\n".encode("utf-16"),
         gzip.compress(f"{A}\n{B}\n".encode()),
@@ -36,6 +37,8 @@ def test_a_bare_list_is_a_manifest(content):
     "content",
     [
         f"{B}\tMin Nan\n",
+        f"{B},Min Nan\n",
+        f'"{B}";"Min Nan"\n',
         f"Entries\n\nNative language;Link\nMin Nan;{B}\n;\n",
         f'id,URL,L1\n7,"{B}",Min Nan\n',
     ],

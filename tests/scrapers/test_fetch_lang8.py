@@ -203,6 +203,7 @@ def test_the_python_call_works_twice_and_under_a_running_event_loop(archive):
         (["--shard", "0/2"], 2, "K/N"),
         (["--rate", "-1"], 2, "--rate"),
         (["--wayback-url", "archive.example"], 2, "--wayback-url"),
+        (["--manifest", ""], 2, "empty name"),
         (["--manifest", "absent.tsv"], 1, "absent.tsv"),
         (["--manifest", "other.txt"], 1, "line 1"),
     ],

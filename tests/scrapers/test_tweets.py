@@ -94,7 +94,8 @@ def test_each_post_gets_an_honest_outcome(cli, x, fetch):
     x.changes[id_of(3)] = {"geo": {"place_id": "p"}}
     labels = ["Urdu,07", ",25", ",hyderabad-02-in", *[","] * 6]
     rows = "".join(f"{id_of(n)},{label}\n" for n, label in enumerate(labels))
-    fetch("--yes", posts=f"Tweet ID,L1,Region\n{rows}", status=3)
+    fetch("--yes", posts=f"Tweet ID,L1,Region\nhttps://x.com/asha_rao/status/{rows}", status=3)
+    assert "asha" not in cli("status", "tweets", "--rows").out
     assert outcomes(cli) == [
         *("stored Urdu", "stored Tamil", "stored Telugu", "stored Telugu", "gone deleted"),
         *("gone protected", "failed no_answer", "rejected bad_id", "rejected retweet"),
@@ -178,6 +179,9 @@ def test_refresh_removes_only_what_the_api_calls_deleted(cli, x, fetch, monkeypa
     assert counts == {"deleted": 1, "protected": 1, "unchecked": 1, "present": 1}
     assert outcomes(cli) == ["gone deleted", *["stored Hindi"] * 3]
     assert f"day {id_of(0)}".encode() not in Path("nli.db").read_bytes()
+    Path("saved.jsonl").write_text(json.dumps({"id": id_of(0), "text": TEXT.format(0)}))
+    cli("import", "tweets", "saved.jsonl")
+    assert len(cli("export", "tweets").lines) == 3
 
 
 def test_imported_and_removed_posts_are_not_bought(cli, x, fetch):

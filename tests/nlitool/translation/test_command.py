@@ -79,6 +79,7 @@ def test_english_texts_are_not_translated(cli):
     [
         (("--command", "no-such-translator"), "no program that can be run"),
         (("--command", "cat 'x"), "Check its quotes"),
+        (("--command", "cat | sort"), "no shell"),
         ((*COMMAND, "--model", "m"), "replaces the model"),
         ((*COMMAND, "--corpus", "spinn3r"), "no translations of spinn3r"),
     ],
