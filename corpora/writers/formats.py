@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from corpora.errors import NliError, UsageError, suggestion
-from corpora.files.member import as_member
+from corpora.errors import UsageError, suggestion
 from corpora.files.output import replacing
 from corpora.writers.card import Shipment
 from corpora.writers.folders import write_l1_folders, write_task_2013, write_task_2017
@@ -46,30 +45,8 @@ def choose_format(format: str | None, path: Path | None) -> str:
     return name
 
 
-def require_new_folder(path: Path, option: str) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise NliError(f"{path} is not a new or empty folder. Name another with {option}.")
-
-
-def check_target(path: Path, format: str, store: Path) -> None:
-    """Refuse, before any work, to write over what no export should replace."""
-    if format in FOLDER_FORMATS:
-        require_new_folder(path, "-o")
-    elif path.is_dir():
-        raise NliError(f"{path} is a folder, and the format {format} is a file. Name one with -o.")
-    elif path.is_file() and _is_database(path, store):
-        raise NliError(f"{path} belongs to a database. Name another file with -o.")
-
-
-def _is_database(path: Path, store: Path) -> bool:
-    # Closing a handle on one of the store's own files would drop this process's locks on it.
-    if path.samefile(store) or path.name.endswith(("-wal", "-shm")):
-        return True
-    return as_member(path).head().startswith(b"SQLite format 3\0")
-
-
 def write_path(shipment: Shipment, format: str, path: Path) -> None:
-    with replacing(path) as temporary:
+    with replacing(path, folder=format in FOLDER_FORMATS) as temporary:
         if format in FOLDER_FORMATS:
             temporary.mkdir()
             FOLDER_FORMATS[format](shipment, temporary)

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from corpora.errors import NliError
+from corpora.files.destination import check_writable
 from corpora.progress import Progress, silent
 from corpora.selection import Selection
 from corpora.store.connection import Store
 from corpora.store.selected import snapshot
 from corpora.writers.arrangement import Arrangement, parse_splits
 from corpora.writers.card import DataCard, Shipment
-from corpora.writers.formats import FILE_FORMATS, check_target, choose_format, write_path
+from corpora.writers.formats import FILE_FORMATS, FOLDER_FORMATS, choose_format, write_path
 from nlitool.api.reading import documents
 from nlitool.report.table import Table
 from nlitool.version import __version__
@@ -73,8 +74,7 @@ def export(
     target = Path(to).expanduser() if isinstance(to, str | os.PathLike) else to
     path = target if isinstance(target, Path) else None
     format = choose_format(format, path)
-    if path:
-        check_target(path, format, store.path)
+    check_writable(path, folder=format in FOLDER_FORMATS)
     with snapshot(store):
         selected = documents(store, corpora, selection)
         shipment = Shipment(selected, arrangement, f"nlitool {__version__}", progress)

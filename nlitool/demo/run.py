@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from corpora.files.destination import check_writable
 from corpora.selection import Selection
 from corpora.store.connection import Store
-from corpora.writers.formats import require_new_folder
 from nlitool.api.evaluating import crosseval
 from nlitool.api.exporting import export
 from nlitool.api.fetching import fetch_lang8
@@ -55,7 +55,7 @@ def run_demo(keep: str | os.PathLike[str] | None = None) -> Demo:
     with ExitStack() as stack:
         folder = Path(keep or stack.enter_context(TemporaryDirectory(prefix="nlitool-demo-")))
         folder = folder.expanduser()
-        require_new_folder(folder, "--keep")
+        check_writable(folder, folder=True)
         made = write_demo_files(folder)
         store = stack.enter_context(Store(folder / "nli.db", create=True))
         with serving(made.pages) as url:
