@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 from corpora.errors import UsageError
 from corpora.text import clean_text
@@ -18,7 +17,10 @@ LETTER = b"(?:%s)" % b"|".join(LETTERS)
 WORD_ENDS = rb"(?![0-9A-Za-z\xc3-\xe1])"
 WILDCARD = LETTER + b"{0,40}"
 SPACE = rb"(?:\s|\xc2\xa0|\xe3\x80\x80)++"
-LETTERS_BEFORE = re.compile(WILDCARD + rb"\Z", re.DOTALL)
+
+# The same, for a text that is read from its end.
+LETTER_BACKWARDS = rb"(?:[0-9A-Za-z]|[\x80-\xbf][\xc3-\xdf]|[\x80-\xbf]{2}[\xe0\xe1])"
+WORD_BACKWARDS = rb"(?:\s|\xa0\xc2|\x80\x80\xe3)++%s++" % LETTER_BACKWARDS
 
 
 class Query:
@@ -34,23 +36,36 @@ class Query:
             raise UsageError("There is nothing to search for. Give a word, or a phrase in quotes.")
         if len(self.text) > LONGEST_QUERY:
             raise UsageError(f"A query can have {LONGEST_QUERY} characters. Search for a part.")
-        # A search is quick when it starts with a letter, so `*ing` looks for "ing" at a word's end.
-        self._open_start = words[0].startswith("*") and words[0] != "*"
-        first = self._word(words[0][self._open_start :], starts_word=not self._open_start)
-        self._pattern = re.compile(SPACE.join([first, *map(self._word, words[1:])]), re.DOTALL)
+        # A search is quick when it starts with a letter. So `*ing` and `* of` look for "ing" and
+        # "of", and then backwards from each for the rest.
+        self._words_before = next(place for place, word in enumerate(words) if word != "*")
+        word, *later = words[self._words_before :]
+        first = self._word(word.lstrip("*"), starts_word=word[0] != "*")
+        self._pattern = re.compile(SPACE.join([first, *map(self._word, later)]), re.DOTALL)
+        start = (LETTER_BACKWARDS + b"*+") * (word[0] == "*")
+        self._before = re.compile(start + WORD_BACKWARDS * self._words_before)
 
     def count(self, text: bytes) -> int:
+        if self._words_before:
+            return len(self.spans(text))
         return len(self._pattern.findall(text if self._match_case else text.lower()))
 
-    def spans(self, text: bytes) -> Iterator[tuple[int, int]]:
-        for found in self._pattern.finditer(text if self._match_case else text.lower()):
+    def spans(self, text: bytes) -> list[tuple[int, int]]:
+        text = text if self._match_case else text.lower()
+        search, size = self._pattern.search, len(text)
+        if not (found := search(text)):
+            return []
+        spans, backwards, taken = [], text[::-1], 0
+        while found:
             start, end = found.span()
-            before = self._open_start and LETTERS_BEFORE.search(text, max(start - 120, 0), start)
-            yield before.start() if before else start, end
+            if before := self._before.match(backwards, size - start, size - taken):
+                spans.append((size - before.end(), taken := end))
+            found = search(text, end if before else start + 1)
+        return spans
 
     def _word(self, word: str, starts_word: bool = False) -> bytes:
         if word == "*":
-            return (_after_no_letter(0) if starts_word else b"") + LETTER + b"++"
+            return LETTER + b"++"
         head, *parts = word.split("*")
         opening = re.split(f"[{APOSTROPHES}]", head)[0]
         pattern = self._literal(opening)

@@ -30,6 +30,9 @@ def matches(query, text):
         ("un*ly", "unlyly unlike", ["unlyly"]),
         ("a * of", "a lot of, a of, a café of", ["a lot of", "a café of"]),
         ("* of", "a lot of", ["lot of"]),
+        ("* * of", "of a, b  café\u00a0of", ["b  café\u00a0of"]),
+        ("* a a", "a a a a", ["a a a"]),
+        ("* *ing", "sing, I sing ring", ["I sing"]),
         (":)", "hi:)x", [":)"]),
     ],
 )
