@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields
 
 from corpora.document import Document, namesake
 from corpora.errors import UsageError
+from corpora.groups import Groups
 from corpora.sampling import cap, join_short, writer_folds
 from corpora.selection import parse_pairs, split_names
 from corpora.store.selected import Outline, Selected
@@ -97,21 +98,14 @@ def _split(selected: Selected, shares: Mapping[str, float], seed: int) -> list[O
 
 def _inseparable(outlines: list[Outline], ties: list[tuple[int, int]]) -> list[int]:
     """A number for each text, shared by those that a writer or an overlap ties together."""
+    groups = Groups()
     firsts: dict[str, int] = {}
-    leaders = [
-        firsts.setdefault(namesake(outline.author), index) if outline.author else index
-        for index, outline in enumerate(outlines)
-    ]
-
-    def leader(index: int) -> int:
-        while leaders[index] != index:
-            leaders[index] = leaders[leaders[index]]
-            index = leaders[index]
-        return index
-
-    for first, second in ties:
-        leaders[leader(first)] = leader(second)
-    return [leader(index) for index in range(len(leaders))]
+    for index, outline in enumerate(outlines):
+        if outline.author:
+            groups.tie(index, firsts.setdefault(namesake(outline.author), index))
+    for tie in ties:
+        groups.tie(*tie)
+    return list(map(groups.leader, range(len(outlines))))
 
 
 def _join(outlines: list[Outline], minimum: int, seed: int) -> list[list[Outline]]:

@@ -7,27 +7,21 @@ answers that lie in one exam script have nothing in common.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from corpora.groups import Groups
 from corpora.overlap import Kind, Link
 
 
 class OverlapGraph:
     def __init__(self, links: list[Link]) -> None:
         self.rows = sorted({row for link in links for row in link[:2]})
-        parents = {row: row for row in self.rows}
-
-        def root(row: int) -> int:
-            while parents[row] != row:
-                parents[row] = parents[parents[row]]
-                row = parents[row]
-            return row
-
+        groups = Groups()
         # For each kind, every row's group by links of that kind or a closer one.
         self._roots: dict[Kind, dict[int, int]] = {}
         for kind in Kind:
             for link in links:
                 if link.kind is kind:
-                    parents[root(link.first)] = root(link.second)
-            self._roots[kind] = {row: root(row) for row in self.rows}
+                    groups.tie(link.first, link.second)
+            self._roots[kind] = {row: groups.leader(row) for row in self.rows}
         equal = self._roots[Kind.EXACT]
         self._nested: dict[int, set[int]] = defaultdict(set)
         for first, second, kind in links:
