@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 SPELLINGS = [
@@ -16,10 +17,14 @@ def read_day(written: str | None) -> str | None:
     """The day of an ISO 8601, X, RFC 822 or American date, as YYYY-MM-DD in its own time zone."""
     for spelling in SPELLINGS:
         if found := spelling.match((written or "").lstrip()):
-            year, month, day = found.group("year", "month", "day")
-            try:
-                number = int(month) if month.isdigit() else MONTHS.index(month.lower()) + 1
-                return date(int(year), number, int(day)).isoformat()
-            except ValueError:
-                return None
+            return _day(*found.group("year", "month", "day"))
     return None
+
+
+@lru_cache(maxsize=4096)
+def _day(year: str, month: str, day: str) -> str | None:
+    try:
+        number = int(month) if month.isdigit() else MONTHS.index(month.lower()) + 1
+        return date(int(year), number, int(day)).isoformat()
+    except ValueError:
+        return None

@@ -109,7 +109,8 @@ def find_l1(label: str | None) -> L1 | None:
         return None
     known = _registry()
     tag = LANGUAGE_TAG.fullmatch(label.strip())
-    return known.get(_key(label)) or (known.get(tag[1].lower()) if tag else None)
+    bare = tag[1] if tag else label.partition("(")[0]  # "es-MX" and "Spanish (Mexico)"
+    return known.get(_key(label)) or (None if is_blank(bare) else known.get(_key(bare)))
 
 
 def l1_suggestion(label: str) -> str:

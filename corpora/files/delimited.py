@@ -46,8 +46,10 @@ def _quotes_are_text(member: Member, separator: str, known: Collection[str]) -> 
     if separator not in ("\t", NO_SEPARATOR):
         return False
     width = None
-    for line in read_lines(member):
+    for number, line in enumerate(read_lines(member)):
         if width is None:
+            if number == HEADER_WITHIN:
+                break
             if header_score(cells := line.split(separator), known):
                 width = len(cells)
                 if '"' in line:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from html.entities import html5
 from typing import Any
 
 from lxml import etree
@@ -15,6 +16,14 @@ Element = Any
 PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
 DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
 FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;)(\w+;)?", re.DOTALL)
+
+
+def _spelled_out(found: re.Match[str]) -> str:
+    """With no DTD loaded, `&eacute;` would be lost. Any other & is the writer's own."""
+    if found[0].startswith("<"):
+        return found[0]
+    return "".join(f"&#{ord(character)};" for character in html5.get(found[1], found[0]))
 
 
 def read_xml(member: Member) -> Element:
@@ -24,7 +33,7 @@ def read_xml(member: Member) -> Element:
     if "<!ENTITY" in text:
         raise NliError(f"{member.place} declares XML entities, which are not loaded. Remove them.")
     try:
-        root = etree.fromstring(text, PARSER)
+        root = etree.fromstring(AMPERSAND.sub(_spelled_out, text), PARSER)
     except etree.XMLSyntaxError as error:
         raise NliError(
             f"{member.place} is not well-formed XML: {error.msg}. Mend it, or unpack it again."

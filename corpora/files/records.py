@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+import orjson
+
 from corpora.errors import NliError
 from corpora.files.member import Member
 from corpora.files.text import read_lines, read_text
 
 DECODER = json.JSONDecoder(strict=False)
+EXACT = {str, int, bool, type(None)}
 
 
-def _parse(text: str, place: str, first_line: int) -> Any:
+def parse_json(text: str, place: str, first_line: int = 1) -> Any:
     try:
         return DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -29,9 +32,23 @@ def _parse(text: str, place: str, first_line: int) -> Any:
 
 
 def read_json_lines(member: Member, newline: str = "") -> Iterator[tuple[int, Any]]:
+    """Integers beyond 64 bits come as floats; `read_records` keeps them whole."""
+    return ((number, value) for number, value, _ in _lines(member, newline))
+
+
+def _lines(member: Member, newline: str = "") -> Iterator[tuple[int, Any, str]]:
     for number, line in enumerate(read_lines(member, newline), 1):
-        if not line.isspace():
-            yield number, _parse(line, member.place, number)
+        try:
+            yield number, orjson.loads(line), line
+        except orjson.JSONDecodeError:  # the slower parser takes NaN and control characters
+            if not line.isspace():
+                yield number, parse_json(line, member.place, number), line
+
+
+def _exact_lines(member: Member) -> Iterator[tuple[int, Any]]:
+    for number, value, line in _lines(member):
+        exact = isinstance(value, dict) and EXACT.issuperset(map(type, value.values()))
+        yield number, value if exact else parse_json(line, member.place, number)
 
 
 def _is_one_value(member: Member) -> bool:
@@ -62,9 +79,9 @@ def _records_in(value: Any) -> list[Any]:
 def read_records(member: Member) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its line, or with its position where the file is one JSON value."""
     if _is_one_value(member):
-        records: Any = enumerate(_records_in(_parse(read_text(member), member.place, 1)), 1)
+        records: Any = enumerate(_records_in(parse_json(read_text(member), member.place)), 1)
     else:
-        records = read_json_lines(member)
+        records = _exact_lines(member)
     for number, record in records:
         if not isinstance(record, dict):
             raise NliError(

@@ -2,7 +2,7 @@
 
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from math import inf
 from typing import IO
@@ -33,16 +33,19 @@ def _unreadable(place: str) -> NliError:
     return NliError(f"{place} is not all UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
 
 
-def decode(data: bytes, place: str) -> str:
-    refuse_other_kinds(data, place)
-    encoding = "ascii" if data.isascii() else _encoding(data, place)
-    return data.decode(encoding).removeprefix("\ufeff")
+def _note_windows_1252(place: str) -> None:
+    log.info("%s is not UTF-8, so it is read as Windows-1252.", place)
 
 
-def read_text(source: Source) -> str:
+def read_text(source: Source, on_windows_1252: Callable[[str], None] = _note_windows_1252) -> str:
     """The whole of a file, with its line ends as they are."""
     member = as_member(source)
-    return decode(member.read_bytes(), member.place)
+    data = member.read_bytes()
+    refuse_other_kinds(data, member.place)
+    encoding = "ascii" if data.isascii() else _encoding(data, member.place)
+    if encoding == "cp1252":
+        on_windows_1252(member.place)
+    return data.decode(encoding).removeprefix("\ufeff")
 
 
 def _telling_sample(file: IO[bytes]) -> bytes:
@@ -62,7 +65,7 @@ def _file_encoding(member: Member) -> str:
         sample = _telling_sample(file)
     encoding = _encoding(sample, member.place) if sample else "ascii"
     if encoding == "cp1252":
-        log.info("%s is not UTF-8, so it is read as Windows-1252.", member.place)
+        _note_windows_1252(member.place)
     return encoding
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from corpora.document import Document
-from corpora.files.text import read_text
 from corpora.readers.card import Card
 from corpora.readers.reading import Reading
 
@@ -14,7 +13,7 @@ CARD = Card(
     contents="1,865 texts by Arabic speakers, most from a university entrance exam.",
     licence="Not confirmed; ask the British University in Dubai.",
     citation="Randall and Groom (2009). The BUiD Arab Learner Corpus: A Resource for Studying "
-    "the Acquisition of L2 English Spelling. Corpus Linguistics 2009.",
+    "the Acquisition of L2 English Spelling.",
     access="It was offered at http://www.buid.ac.ae/balc",
     layout="texts in total/, such as CEPA 2 200600001.txt.",
     family="balc",
@@ -23,8 +22,8 @@ CARD = Card(
 
 EXAM_NAME = re.compile(r"CEPA\s*([1-6](?=\s|\d{9}))?\s*(\d+)", re.IGNORECASE)
 HEADER = re.compile(r"\A\s*CEPA[ \t\d]*", re.IGNORECASE)
-CROSSED_OUT = re.compile(r"<x>(?:[^<\n]|<(?!/?x))*</x>? ?", re.IGNORECASE)
-TAG = re.compile(r"</[xio]>?|<[xio]>", re.IGNORECASE)
+CROSSED_OUT = re.compile(r"< ?x ?>(?:[^<]|<(?! ?/? ?x))*</ ?x(?: ?>)? ?", re.IGNORECASE)
+TAG = re.compile(r"</ ?[xio](?: ?>)?|< ?[xio] ?>", re.IGNORECASE)
 
 
 def read(reading: Reading) -> Iterator[Document]:
@@ -34,7 +33,7 @@ def read(reading: Reading) -> Iterator[Document]:
         exam = EXAM_NAME.match(member.stem)
         yield reading.document(
             " ".join(member.stem.split()),
-            TAG.sub("", CROSSED_OUT.sub(_gap, HEADER.sub("", read_text(member)))),
+            TAG.sub("", CROSSED_OUT.sub(_gap, HEADER.sub("", reading.text(member)))),
             "Arabic",
             exam[2] if exam else None,
             proficiency=exam[1] if exam else None,

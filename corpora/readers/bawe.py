@@ -13,7 +13,7 @@ CARD = Card(
     title="British Academic Written English",
     contents="2,761 university assignments, 1,953 of them by native writers of English.",
     licence="Catalogued as CC BY-NC-SA 3.0, but its files say research only, no redistribution.",
-    citation="Nesi, Gardner, Thompson and Wickens (2008). British Academic Written English "
+    citation="Nesi, Gardner, Thompson and Wickens. British Academic Written English "
     "Corpus. Oxford Text Archive. http://hdl.handle.net/20.500.12024/2539",
     access="nlitool get bawe",
     layout="TEI files such as 0001a.xml.",

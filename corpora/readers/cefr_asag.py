@@ -13,7 +13,7 @@ CARD = Card(
     contents="708 short answers, nearly all by French speakers; 299 have an examiners' level.",
     licence="CC BY-NC-SA 4.0",
     citation="Tack, François, Roekhaut and Fairon (2017). Human and Automated CEFR-based Grading "
-    "of Short Answers. BEA 12. https://aclanthology.org/W17-5018",
+    "of Short Answers. BEA 12.",
     access="nlitool get cefr-asag",
     layout="corpus/labelled/N.xml and corpus/unlabelled/N.xml.",
     family="cefr-asag",
@@ -25,11 +25,13 @@ CARD = Card(
     ),
 )
 
+NATIVE_LANGUAGES = "//langKnown[@level='native'][not(ancestor::person[@role!='participant'])]/@tag"
+
 
 def read(reading: Reading) -> Iterator[Document]:
     for member in reading.files(r"\d+\.xml"):
         root = read_xml(member)
-        natives = root.xpath("//person[@role='participant']//langKnown[@level='native']/@tag")
+        natives = root.xpath(NATIVE_LANGUAGES)
         yield reading.document(
             member.stem,
             "\n".join(text_of(p).strip() for p in root.iterfind(".//div[@type='answer']/p")),

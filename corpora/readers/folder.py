@@ -7,7 +7,6 @@ from typing import Any
 from corpora.document import Document
 from corpora.errors import NliError, UsageError
 from corpora.files.member import Member, short_names
-from corpora.files.text import read_text
 from corpora.l1 import find_l1
 from corpora.readers.card import Card
 from corpora.readers.metadata import read_metadata
@@ -23,7 +22,7 @@ CARD = Card(
 )
 
 PLACEHOLDERS = ("l1", "id", "author", "prompt", "proficiency", "split")
-ABOUT_THE_CORPUS = re.compile(r"(read_?me|licen[cs]e|copying|citation)\b", re.IGNORECASE)
+ABOUT_THE_CORPUS = re.compile(r"(read[_ -]?me|licen[cs]e|copying|citation)(?![a-z])", re.IGNORECASE)
 
 Described = Iterator[tuple[Member, dict[str, Any]]]
 
@@ -33,8 +32,9 @@ def text_files(reading: Reading) -> list[Member]:
 
 
 def read(reading: Reading) -> Iterator[Document]:
-    if not (texts := text_files(reading)):
+    if not text_files(reading):
         raise reading.wrong_layout()
+    texts = reading.matching(r".*\.txt")
     if reading.options.pattern:
         described = _by_pattern(reading, texts, reading.options.pattern)
     elif rows := read_metadata(reading, texts):
@@ -42,17 +42,28 @@ def read(reading: Reading) -> Iterator[Document]:
     else:
         described = _by_subfolder(reading, texts)
     others = (m for m in reading.members if m.suffix != ".txt" and m.stem.lower() != "metadata")
-    reading.skip(
-        "files that are not .txt", sum(not ABOUT_THE_CORPUS.match(m.filename) for m in others)
-    )
-    ids = short_names(texts)
-    for member, known in described:
+    reading.skip("files that are not .txt", len(list(others)))
+    essays = list(_essays(reading, list(described)))
+    ids = short_names([member for member, _ in essays])
+    for member, known in essays:
         plain: dict[str, Any] = {
             "id": ids[member.name],
             "label": None,
             "split": next(filter(None, map(split_named, member.folders)), None),
         }
-        yield reading.document(text=read_text(member), **plain | known)
+        yield reading.document(text=reading.text(member), **plain | known)
+
+
+def _essays(reading: Reading, described: list[tuple[Member, dict[str, Any]]]) -> Described:
+    """A license.txt is an essay where it is labelled as essays are. "doc" is only a code."""
+    labels = {known.get("label") for m, known in described if not ABOUT_THE_CORPUS.match(m.stem)}
+    for member, known in described:
+        label = known.get("label")
+        labelled = label and (label in labels or (len(label) > 3 and find_l1(label)))
+        if labelled or not ABOUT_THE_CORPUS.match(member.stem):
+            yield member, known
+        else:
+            reading.skip(f"notes on the corpus, named {member.filename}")
 
 
 def _by_subfolder(reading: Reading, texts: list[Member]) -> Described:

@@ -13,7 +13,7 @@ CARD = Card(
     title="International Corpus of Crosslinguistic Interlanguage",
     contents="About 9,000 school essays, labelled by region.",
     licence="Not confirmed; see the terms that come with the login.",
-    citation="Tono, Kawaguchi and Minegishi, eds. (2012). Developmental and Crosslinguistic "
+    citation="Tono, Kawaguchi and Minegishi, eds. (2012). Developmental and Cross-linguistic "
     "Perspectives in Learner Corpus Research. John Benjamins.",
     access="Ask for a login at http://tonolab.tufs.ac.jp/icci/index.jsp",
     layout=LAYOUT,

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from corpora.document import Basis, Document
-from corpora.files.text import read_text
 from corpora.readers.card import Card
 from corpora.readers.metadata import read_metadata
 from corpora.readers.reading import Reading
@@ -15,8 +14,8 @@ CARD = Card(
     title="International Corpus of Learner English",
     contents="University essays: 16 L1s in version 2, and 25 in version 3. Topics vary by L1.",
     licence="Paid UCLouvain licence; no redistribution.",
-    citation="Granger, Dupont, Meunier, Naets and Paquot (2020). The International Corpus of "
-    "Learner English, Version 3. Presses universitaires de Louvain.",
+    citation="Granger, Dupont, Meunier, Naets and Paquot (2020). International Corpus of "
+    "Learner English, Version 3.",
     access="License it at https://corpora.uclouvain.be/catalog/corpus/icle-v3",
     layout="texts such as BGSU1003.txt, with metadata.csv where there is one.",
     family="icle",
@@ -34,7 +33,8 @@ MARKUP = re.compile(r"<\s*ICLE[^<>\n]*>|\A\s*<?ICLE-\S+| ?<[*R]>", re.IGNORECASE
 
 
 def read(reading: Reading) -> Iterator[Document]:
-    texts = reading.files(r"[a-z]{3,6}\d{3,6}\.txt")
+    texts = reading.files(r"[a-z]{3,6}\d+\.txt")
+    reading.skip(".txt files with other names", len(reading.matching(r".*\.txt")) - len(texts))
     rows = read_metadata(reading, texts)
     for member in texts:
         known: dict[str, Any] = rows.get(member.name, {}) | {"id": member.stem}
@@ -43,4 +43,4 @@ def read(reading: Reading) -> Iterator[Document]:
             known |= {"label": prefix, "l1": SUBCORPORA.get(prefix, "")}
             known["l1_basis"] = Basis.REGION.value
         known.setdefault("prompt", known.get("metadata", {}).get("title"))
-        yield reading.document(text=MARKUP.sub("", read_text(member)), **known)
+        yield reading.document(text=MARKUP.sub("", reading.text(member)), **known)

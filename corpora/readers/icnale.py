@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from corpora.document import Basis, Document, Flag
-from corpora.files.text import read_text
 from corpora.readers.card import Card
 from corpora.readers.reading import Reading
 
@@ -29,14 +28,14 @@ MULTILINGUAL = {"PHL", "SIN"}
 
 def read(reading: Reading) -> Iterator[Document]:
     found = reading.files(r"WE?_[a-z]{3}_[a-z]{3}0?_\d{3}_[a-z][a-z\d]_\d\.txt")
-    plain = [m for m in found if not any("tag" in f.lower() for f in m.folders[-3:])]
+    plain = [m for m in found if not any("tagged" in f.lower() for f in m.folders[-3:])]
     essays = {member.stem.upper().partition("_")[2]: member for member in plain}
     reading.skip("copies and other files", len(reading.members) - len(essays))
     for name, member in essays.items():
         region, topic, number, level = name.split("_", 3)
         yield reading.document(
             name,
-            read_text(member),
+            reading.text(member),
             region,
             f"{region}_{number}",
             l1=REGIONS.get(region, ""),

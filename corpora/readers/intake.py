@@ -6,20 +6,19 @@ from enum import StrEnum
 from operator import attrgetter
 
 from corpora.document import Document, Flag
-from corpora.english import is_english
 from corpora.errors import NliError
 from corpora.l1 import is_blank, l1_suggestion
 from corpora.progress import Progress
+from corpora.readers.examining import examined
 from corpora.readers.reading import Reading
 from corpora.store.connection import Store
 from corpora.store.documents import (
     find_document,
     flag_duplicates,
     has_documents,
-    has_removals,
     put_documents,
 )
-from corpora.store.removal import is_removed
+from corpora.store.removal import has_removals, is_removed
 
 EMPTY = "empty texts"
 FACTS = ("text_hash", "l1", "author", "prompt", "proficiency", "split", "date", "url", "metadata")
@@ -62,7 +61,7 @@ class Intake:
     def run(self, documents: Iterable[Document], progress: Progress) -> None:
         with self.store.transaction():
             try:
-                put_documents(self.store, self._accepted(documents, progress))
+                put_documents(self.store, self._accepted(examined(documents), progress))
             except UnicodeEncodeError as error:
                 raise NliError(
                     f"{self.reading.path} has half a character in {error.object[:60]!a}. Remove it."
@@ -102,8 +101,6 @@ class Intake:
             if not document.text:
                 self.reading.skip(EMPTY)
                 continue
-            if not is_english(document.text) and Flag.NOT_ENGLISH not in document.flags:
-                document.flags += (Flag.NOT_ENGLISH.value,)
             stored = self._settle_id(document)
             if self._check_removed and is_removed(self.store, document):
                 self.reading.skip("texts that were removed from this store")

@@ -13,7 +13,7 @@ CARD = Card(
     contents="46,230 classroom answers by 1,177 writers; many are a few words, some are redrafts.",
     licence="CC BY-NC-ND 4.0",
     citation="Juffs, Han and Naismith (2020). The University of Pittsburgh English Language "
-    "Institute Corpus (PELIC). https://github.com/ELI-Data-Mining-Group/PELIC-dataset",
+    "Institute Corpus (PELIC). https://doi.org/10.5281/zenodo.3991977",
     access="nlitool get pelic",
     layout="PELIC_compiled.csv.",
     family="pelic",

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from corpora.document import Document, pseudonym
 from corpora.errors import NliError
 from corpora.files.kinds import refuse_other_kinds
 from corpora.files.member import Member
+from corpora.files.text import read_text
 from corpora.l1 import find_l1, require_l1
 from corpora.readers.card import Card
 
@@ -41,6 +42,7 @@ class ReadOptions:
         pattern: A file-name pattern for `folder`, as in "{l1}_{author}_*.txt".
         metadata: A table for `folder` with a row for each file.
         password: Of a locked zip file.
+        region_map: For `tweets`: "majority" or "brooke2013".
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -51,6 +53,7 @@ class ReadOptions:
     pattern: str | None = None
     metadata: Path | str | None = None
     password: str | None = None
+    region_map: str | None = None
 
 
 @dataclass
@@ -64,6 +67,7 @@ class Reading:
     family: str = ""
     options: ReadOptions = field(default_factory=ReadOptions)
     skipped: Counter[str] = field(default_factory=Counter)
+    windows_1252: list[str] = field(default_factory=list)
 
     def matching(self, pattern: str) -> list[Member]:
         """The files whose path ends in a match of the regular expression, in any letter case."""
@@ -90,6 +94,10 @@ class Reading:
             f"{' and more' if self.members[3:] else ''}. Expected: {self.card.layout}"
         )
 
+    def text(self, member: Member) -> str:
+        """One of many text files. Those that are not UTF-8 are reported together."""
+        return read_text(member, self.windows_1252.append)
+
     def skip(self, reason: str, count: int = 1) -> None:
         if count:
             self.skipped[reason] += count
@@ -101,29 +109,29 @@ class Reading:
         label: str | None,
         writer: str | None = None,
         l1: str | None = None,
+        l1_basis: str | None = None,
         **known: Any,
     ) -> Document:
         """A document of this corpus, with any of its other fields in `known`.
 
         `writer` is the source's name for one. `l1` is what a label that is no language's name
-        stands for, or "" if for none.
+        stands for, or "" if for none. The intake cleans, counts and hashes the text.
         """
-        if self.options.l1:
-            label, l1 = self.options.l1, None
-        label = label.strip() or None if label else None
-        document = Document.create(self.corpus, id, text, label, **known)
-        document.l1_basis = self.options.basis or known.get("l1_basis") or self._basis
-        document.author = _pseudonym(self.family, writer) if writer else None
-        if l1 is not None or self._mapped:
-            meant = (label or "") if l1 is None else l1
-            mapped = self._mapped.get((label or "").casefold(), self._mapped.get(meant.casefold()))
-            document.l1, document.l1_code = mapped or find_l1(meant) or (None, None)
-        return document
+        name, code, label, basis = self._labelled(label, l1, l1_basis)
+        author = _pseudonym(self.family, writer) if writer else None
+        return Document(self.corpus, id, text, name, code, label, basis, author, **known)
 
     @cached_property
-    def _basis(self) -> str:
-        return self.card.basis.value
+    def _labelled(self) -> Callable[..., tuple[str | None, str | None, str | None, str]]:
+        options = self.options
+        mapped = {old.casefold(): require_l1(new) for old, new in options.map_labels.items()}
 
-    @cached_property
-    def _mapped(self) -> dict[str, tuple[str, str]]:
-        return {old.casefold(): require_l1(new) for old, new in self.options.map_labels.items()}
+        @lru_cache(maxsize=4096)
+        def labelled(label: str | None, l1: str | None, basis: str | None) -> Any:
+            label = (options.l1 or label or "").strip()
+            meant = label if l1 is None or options.l1 else l1
+            found = mapped.get(label.casefold()) or mapped.get(meant.casefold()) or find_l1(meant)
+            name, code = found or (None, None)
+            return name, code, label or None, options.basis or basis or self.card.basis.value
+
+        return labelled

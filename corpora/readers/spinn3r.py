@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cache
 
 from lxml import etree
-from selectolax.lexbor import LexborHTMLParser
 
 from corpora.dates import read_day
 from corpora.document import Basis, Document, Flag
@@ -33,7 +32,7 @@ ITEM_START = re.compile(rb"<item[\s>]")
 LANGUAGE = re.compile(rb"<dc:lang(?:\s[^>]*)?>\s*([\w-]{2,20})")
 BLOCK_BYTES = 2**20
 MAX_ITEM_BYTES = 32 * 2**20
-BREAKS = "br, p, div, li, tr, blockquote, h1, h2, h3, h4, h5, h6"
+BREAKS = re.compile(r"^(br|p|div|li|tr|blockquote|h\d)$")
 
 
 def read(reading: Reading) -> Iterator[Document]:
@@ -94,12 +93,13 @@ def _fields(item: bytes, place: str) -> dict[str, str]:
 
 
 def _plain_text(markup: str) -> str:
-    page = LexborHTMLParser(" ".join(markup.split()) if "<" in markup else markup)
-    page.strip_tags(["script", "style"])
-    for block in page.css(BREAKS):
-        block.insert_before("\n")
-        block.insert_after("\n")
-    lines = (" ".join(line.split()) for line in page.text().splitlines())
+    from bs4 import BeautifulSoup
+
+    page = BeautifulSoup(f"<div>{' '.join(markup.split()) if '<' in markup else markup}", "lxml")
+    for block in page.find_all(BREAKS):
+        block.insert(0, "\n")
+        block.append("\n")
+    lines = (" ".join(line.split()) for line in page.get_text().splitlines())
     return "\n".join(filter(None, lines))
 
 

@@ -9,7 +9,7 @@ from corpora.files.member import Member, short_names
 from corpora.files.tables import TABLE_SUFFIXES, is_json
 from corpora.readers.card import Card
 from corpora.readers.columns import Columns
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Reading, split_named
 
 CARD = Card(
     name="table",
@@ -55,6 +55,7 @@ def _documents(reading: Reading, member: Member, columns: Columns, name: str) ->
     if is_json(member):
         needed.clear()
     text_key = columns.of["text"]
+    split = split_named(member.stem) if reading.members[1:] and "split" not in columns.of else None
     cut_short = 0
     for position, (line, cells) in enumerate(columns, 1):
         if not needed <= cells.keys():  # harmless only in notes below the table
@@ -67,4 +68,7 @@ def _documents(reading: Reading, member: Member, columns: Columns, name: str) ->
                 "that spans lines."
             )
         id = columns.get(cells, "id").strip() or f"{name}/{position}"
-        yield reading.document(id, cells.get(text_key, ""), **columns.described(cells))
+        known = columns.described(cells)
+        if split:
+            known["split"] = split
+        yield reading.document(id, cells.get(text_key, ""), **known)

@@ -1,5 +1,6 @@
 """TOEFL11 as the LDC and the shared tasks of 2013 and 2017 released it."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,7 +9,6 @@ from corpora.document import Document
 from corpora.errors import NliError
 from corpora.files.member import Member
 from corpora.files.tables import read_rows
-from corpora.files.text import read_text
 from corpora.readers.card import Card
 from corpora.readers.reading import Reading, split_named
 
@@ -37,38 +37,40 @@ FIELDS = {
 }
 
 
+log = logging.getLogger("nlitool")
+
+Key = tuple[str | None, str]  # the split that an essay's folder names, and its id
+Row = dict[str, str]
+
+
 def read(reading: Reading) -> Iterator[Document]:
     essays = _essays(reading)
-    index = _index(reading)
-    if index and index.keys().isdisjoint(essays):
-        raise NliError(f"The indexes in {reading.path} name none of its essays. Check the release.")
-    reading.skip("index rows with no essay", len(index.keys() - essays.keys()))
-    for key, member in essays.items():
-        row = index.get(key, {})
+    rows = _index(reading, essays)
+    for (split, id), member in essays.items():
+        row = rows.get((split, id), {})
         is_test_essay = re.fullmatch(r"P\d", row.get("prompt", ""))
         yield reading.document(
-            member.stem,
-            read_text(member),
+            id,
+            reading.text(member),
             row.get("label"),
-            key if is_test_essay else None,  # a test taker wrote one essay
+            id if is_test_essay else None,  # a test taker wrote one essay
             prompt=row.get("prompt"),
             proficiency=row.get("proficiency"),
-            split=row.get("split") or _split(member),
+            split=row.get("split") or split,
         )
 
 
-def _key(name: str) -> str:
-    name = name.removesuffix(".txt")
-    return name.lstrip("0") if name.isdigit() else name  # spreadsheets drop leading zeros
+def _unpadded(id: str) -> str:
+    return id.lstrip("0") if id.isdigit() else id
 
 
-def _essays(reading: Reading) -> dict[str, Member]:
+def _essays(reading: Reading) -> dict[Key, Member]:
     """One copy of each, the original where there is one. 2017 has speech under the same ids."""
     found = reading.files(r"(original|tokenized)/[^/]+\.txt")
     written = [m for m in found if not any(f.startswith("speech") for f in m.folders)]
     reading.skip("speech transcriptions", len(found) - len(written))
     written.sort(key=lambda member: member.folders[-1].lower() == "original")
-    return {_key(member.stem): member for member in written}
+    return {(_split(member), member.stem): member for member in written}
 
 
 def _split(member: Member) -> str | None:
@@ -77,8 +79,33 @@ def _split(member: Member) -> str | None:
     return next(filter(None, map(split_named, reversed(words))), None)
 
 
-def _index(reading: Reading) -> dict[str, dict[str, str]]:
-    index: dict[str, dict[str, str]] = defaultdict(dict)
+def _index(reading: Reading, essays: dict[Key, Member]) -> dict[Key, Row]:
+    alike = defaultdict(list)  # spreadsheets drop leading zeros
+    for key in essays:
+        alike[_unpadded(key[1])].append(key)
+    rows: dict[Key, Row] = defaultdict(dict)
+    lacking = set()
+    for place, row in _index_rows(reading):
+        id = row["id"].removesuffix(".txt")
+        keys = alike.get(_unpadded(id), [])
+        keys = [key for key in keys if key[0] == row.get("split")] or keys
+        keys = [key for key in keys if key[1] == id] or keys
+        if keys[1:]:
+            names = " or ".join(essays[key].name for key in keys[:2])
+            raise NliError(f"{place}: {id} may be {names}. Rename one.")
+        if keys:
+            rows[keys[0]] |= row
+        else:
+            lacking.add(id)
+    if lacking and not rows:
+        raise NliError(f"The indexes in {reading.path} name none of its essays. Check the release.")
+    if not rows:
+        log.warning(f"{reading.path} has no index, so no essay has an L1. Try the folder above it.")
+    reading.skip("index rows with no essay", len(lacking))
+    return rows
+
+
+def _index_rows(reading: Reading) -> Iterator[tuple[str, Row]]:
     for member in reading.matching(r"(index|labels)[^/]*\.csv"):
         split = _split(member)
         for line, cells in read_rows(member, FIELDS, HEADERLESS):
@@ -89,5 +116,4 @@ def _index(reading: Reading) -> dict[str, dict[str, str]]:
                 row["label"] = row.pop("prompt")
             if "id" not in row:
                 raise NliError(f"{member.place}, line {line}: no file name. Check the release.")
-            index[_key(row["id"])] |= row | ({"split": split} if split else {})
-    return index
+            yield f"{member.place}, line {line}", row | ({"split": split} if split else {})

@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from corpora.document import Document
-from corpora.errors import NliError
 from corpora.files.member import Member
-from corpora.files.records import DECODER, read_json_lines
+from corpora.files.records import parse_json, read_json_lines
 from corpora.files.text import read_lines, read_text
 from corpora.posts import post_fields, post_text, read_posts, reason_to_leave_out
 from corpora.readers.fetched import FETCHED
 from corpora.readers.reading import Reading
-from corpora.regions import DEFAULT_MAP, region_l1
+from corpora.regions import DEFAULT_MAP, region_map
 
 CARD = replace(
     FETCHED["tweets"],
@@ -24,6 +23,8 @@ SKIPPED = {"retweet": "retweets", "no_text": "posts with no words of their own"}
 
 def read(reading: Reading) -> Iterator[Document]:
     seen: set[str] = set()
+    map_name = reading.options.region_map or DEFAULT_MAP
+    l1s = region_map(map_name)
     single = len(reading.members) == 1
     for member in reading.members if single else reading.files(r".*\.(jsonl?|ndjson)"):
         for place, record in _records(reading, member):
@@ -37,8 +38,8 @@ def read(reading: Reading) -> Iterator[Document]:
                     reading.skip("repeats of a post")
                 else:
                     seen.add(post.id)
-                    label = region_l1(post.region)
-                    fields = post_fields(post, None if reading.options.l1 else DEFAULT_MAP)
+                    label = l1s.get(post.region or "")
+                    fields = post_fields(post, None if reading.options.l1 else map_name)
                     yield reading.document(post.id, post_text(post), label, post.writer, **fields)
 
 
@@ -50,11 +51,6 @@ def _records(reading: Reading, member: Member) -> Iterator[tuple[str, Any]]:
         for line, record in read_json_lines(member):
             yield f"{member.place}, line {line}", record
         return
-    try:
-        whole = DECODER.decode(read_text(member))
-    except (ValueError, RecursionError) as error:
-        raise NliError(
-            f"{member.place} is not JSON ({error}). Mend it or save it again."
-        ) from error
+    whole = parse_json(read_text(member), member.place)
     for number, record in enumerate(whole if isinstance(whole, list) else [whole], 1):
         yield f"{member.place}, record {number}", record

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -13,8 +13,19 @@ APPLICATION_ID = 0x4E4C4931  # "NLI1"
 SCHEMA_VERSION = 1
 SCHEMA = Path(__file__).with_name("schema")
 WAIT_SECONDS = 60
+CACHE_KB = 16_000
 
 DatabaseError = sqlite3.DatabaseError
+
+# Without an adapter, sqlite3 looks for one in three more places for each NULL that it binds.
+sqlite3.register_adapter(type(None), {None: None}.get)
+
+
+def _address(path: Path) -> str:
+    """To read a store in WAL mode, SQLite makes files beside it, unless told that it is fixed."""
+    path = path.resolve()
+    fixed = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    return path.as_uri() + "?immutable=1" * (fixed and path.exists())
 
 
 class Store:
@@ -28,7 +39,9 @@ class Store:
                 "`nlitool fetch`, or name another with --db."
             )
         try:
-            self.db = sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None)
+            self.db = sqlite3.connect(
+                _address(self.path), timeout=WAIT_SECONDS, isolation_level=None, uri=True
+            )
             self._prepare()
         except sqlite3.DatabaseError as error:
             raise NliError(
@@ -46,7 +59,17 @@ class Store:
                 f"{self.path} has store format {version}, and this nlitool reads up to "
                 f"{SCHEMA_VERSION}. Upgrade nlitool."
             )
+        if not self._has_corpora():  # a first import may have been killed
+            self._try_journal("WAL")
         self.db.execute("PRAGMA synchronous = NORMAL")
+        self.db.execute(f"PRAGMA cache_size = -{CACHE_KB}")
+
+    def _has_corpora(self) -> bool:
+        return self.db.execute("SELECT 1 FROM corpora").fetchone() is not None
+
+    def _try_journal(self, mode: str) -> None:
+        with suppress(sqlite3.OperationalError):  # while another process has the store open
+            self.db.execute(f"PRAGMA journal_mode = {mode}").fetchall()
 
     def _pragma(self, name: str) -> int:
         return self.db.execute(f"PRAGMA {name}").fetchone()[0]
@@ -77,6 +100,17 @@ class Store:
         self.db.execute("BEGIN IMMEDIATE")
         with self.db:
             yield
+
+    @contextmanager
+    def large_transaction(self) -> Iterator[None]:
+        """A store with nothing to read yet is filled directly, where WAL would write all twice."""
+        if not self._has_corpora():
+            self._try_journal("DELETE")
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self._try_journal("WAL")
 
     def close(self) -> None:
         self.db.close()

@@ -20,10 +20,11 @@ UPSERT = f"""
 """
 
 _plain_fields = attrgetter(*COLUMNS.split(", ")[:-2])
+_as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, check_circular=False).encode
 
 
 def _to_row(d: Document) -> tuple[Any, ...]:
-    metadata = json.dumps(d.metadata, ensure_ascii=False, sort_keys=True) if d.metadata else "{}"
+    metadata = _as_json(d.metadata) if d.metadata else "{}"
     return (*_plain_fields(d), ",".join(sorted(d.flags)) if d.flags else "", metadata)
 
 
@@ -55,11 +56,6 @@ def find_document(store: Store, corpus: str, id: str) -> Document | None:
 def has_documents(store: Store, corpus: str) -> bool:
     query = "SELECT EXISTS (SELECT 1 FROM documents WHERE corpus = ?)"
     return bool(store.db.execute(query, (corpus,)).fetchone()[0])
-
-
-def has_removals(store: Store) -> bool:
-    query = "SELECT 1 FROM removed_writers UNION ALL SELECT 1 FROM removed_documents"
-    return store.db.execute(query).fetchone() is not None
 
 
 def count_flags(store: Store, corpus: str) -> dict[str, int]:

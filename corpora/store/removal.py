@@ -32,6 +32,11 @@ class Removal:
     corpus: str | None = None
 
 
+def has_removals(store: Store) -> bool:
+    query = "SELECT 1 FROM removed_writers UNION ALL SELECT 1 FROM removed_documents"
+    return store.db.execute(query).fetchone() is not None
+
+
 def is_removed(store: Store, document: Document) -> bool:
     """Whether the user has removed this document or its writer, so that it must not be stored."""
     query = """
@@ -121,10 +126,19 @@ def carry_out(store: Store, removal: Removal) -> None:
 
 
 def scrub(store: Store) -> bool:
-    """Rewrite the file and empty its log, where old copies of rows linger. Say if that worked."""
+    """Clear the places where old copies of rows linger, and say if that worked.
+
+    They are the file's free pages, its log, and any full-text index that a user has added, as
+    Datasette's search needs.
+    """
+    from sqlite_utils import Database
+
+    database = Database(store.db, recursive_triggers=False, execute_plugins=False)
     store.db.execute(f"PRAGMA busy_timeout = {SECONDS_FOR_READERS * 1000}")
     try:
-        store.db.execute("VACUUM")
+        if (documents := database.table("documents")).detect_fts():
+            documents.rebuild_fts()
+        database.vacuum()
         return not store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
     except sqlite3.OperationalError:
         return False

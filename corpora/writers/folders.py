@@ -10,17 +10,13 @@ from typing import Any
 
 from corpora.document import Document
 from corpora.errors import NliError
+from corpora.readers.reading import split_named
 from corpora.spreadsheet import guard_row
 from corpora.writers.card import CARD_FILE, Shipment
 from corpora.writers.names import FileNames, safe_name
 from corpora.writers.rows import COLUMNS, flat_row
 
 TASK_CODES = {"zho": "CHI", "fra": "FRE", "deu": "GER"}
-TASK_SPLITS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("dev", "development", "val", "valid", "validation", "eval"), "dev"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 NAMES_IN_2013 = {"train": "Training", "dev": "Development", "test": "Test"}
 INDEXES_IN_2013 = {"train": "training", "dev": "dev", "test": "test"}
 
@@ -84,7 +80,7 @@ def write_l1_folders(shipment: Shipment, root: Path) -> None:
 
 
 def _task_split(document: Document) -> str:
-    if split := TASK_SPLITS.get((document.split or "train").lower()):
+    if split := split_named(document.split or "train"):
         return split
     raise NliError(
         f"The shared tasks have train, dev and test, but {document.corpus} {document.id} is in "

@@ -14,6 +14,7 @@ from corpora.writers.card import CARD_FILE, Shipment
 from corpora.writers.rows import COLUMNS, flat_row
 
 GROUP_CHARACTERS = 2**21
+SHORT = [column for column in COLUMNS if column not in ("id", "url", "text")]
 
 
 def _column(values: Sequence[Any], kind: Any) -> Any:
@@ -43,7 +44,9 @@ class _Writer:
         self._batch = pyarrow.RecordBatch.from_arrays
         self._schema = pyarrow.schema((c, "int64" if c == "tokens" else "string") for c in COLUMNS)
         # A stored Arrow schema would hide metadata that is added after the rows.
-        self.file = ParquetWriter(target, self._schema, store_schema=False)
+        self.file = ParquetWriter(
+            target, self._schema, store_schema=False, use_dictionary=SHORT, write_statistics=SHORT
+        )
         self._rows: list[tuple[Any, ...]] = []
         self._characters = 0
 

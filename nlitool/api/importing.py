@@ -88,7 +88,7 @@ def import_corpus(
     options, path, asked = options or ReadOptions(), Path(path), find_reader(format)
     if options.l1:
         require_l1(options.l1)
-    with open_members(path, options.password) as members, store.transaction():
+    with open_members(path, options.password) as members, store.large_transaction():
         reader = reader_for(asked, members)
         name = asked.CARD.name if corpus is None else corpus
         told = family and (family_named_by(family, whole=True) or family)
@@ -97,6 +97,8 @@ def import_corpus(
         reading = Reading(path, members, reader.CARD, name, stored.family, options)
         intake = Intake(store, reading, OnConflict(on_conflict))
         intake.run(reader.read(reading), progress)
+    if places := reading.windows_1252:
+        log.info(f"Not UTF-8, so read as Windows-1252: {len(places):,} files, such as {places[0]}.")
     if unknown := intake.unknown_labels():
         log.warning(
             f"{unknown.total():,} texts have no L1, since their label is no known language: "

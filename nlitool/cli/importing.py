@@ -54,6 +54,9 @@ def import_(
         Path | None, Option(metavar="FILE", help="For folder: a table with a row for each file.")
     ] = None,
     password: Annotated[str | None, Option(metavar="TEXT", help="Of a locked zip file.")] = None,
+    region_map: Annotated[
+        str | None, Option(metavar="NAME", help="For tweets: majority or brooke2013.")
+    ] = None,
     on_conflict: Annotated[
         Literal["stop", "replace", "keep-both"],
         Option(help="When the corpus has another document under an id."),
@@ -82,6 +85,7 @@ def import_(
         pattern=pattern,
         metadata=metadata,
         password=password,
+        region_map=region_map,
     )
     with Store(db, create=True) as store, progress_bar("Importing") as progress:
         imported = import_corpus(

@@ -5,6 +5,7 @@ import pytest
 
 from corpora.document import Document, pseudonym
 from corpora.errors import NliError
+from corpora.files.output import replacing
 from corpora.selection import Selection
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, add_corpus
@@ -76,3 +77,26 @@ def test_hash_and_pseudonym_are_frozen():
         == pseudonym("other", pseudonym("lang8", "42"))
         == "w73475cb40a568e-e368"
     )
+
+
+def test_a_store_in_a_read_only_folder_is_read_without_a_trace(store, monkeypatch):
+    store.close()
+    monkeypatch.setattr("os.access", lambda *_: False)  # the superuser may write anywhere
+    with Store() as fixed:
+        assert len(l1s(fixed)) == 3
+        assert [path.name for path in Path().iterdir()] == ["nli.db"]
+
+
+def test_a_first_import_goes_on_beside_a_reader():
+    with Store(create=True) as store, Store() as reader:
+        with store.large_transaction():
+            add_corpus(store, Corpus("c", "c", "table"))
+            assert not Selected(reader).corpora
+        assert Selected(reader).corpora
+
+
+@pytest.mark.parametrize("name", ["nli.db", "nli.db-wal"])
+def test_no_output_replaces_a_store(store, name):
+    with pytest.raises(NliError, match="would be lost"), replacing(name):
+        pass
+    assert len(l1s(store)) == 3

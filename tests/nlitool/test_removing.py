@@ -120,3 +120,15 @@ def test_plain_deletion_lets_a_document_return(cli):
         assert delete_documents(store, "essays", ["ja000", "absent"]) == 1
     import_rows(cli, rows)
     assert ids(cli) == ["ja000", "ja001"]
+
+
+def test_a_full_text_index_added_for_datasette_forgets_too(cli):
+    from sqlite_utils import Database
+
+    first, second = essays({"ja": 2})
+    import_rows(cli, [first | {"text": "I live in quillhaven with my friend."}, second])
+    with Database("nli.db") as database:
+        database.table("documents").enable_fts(["text"])
+    cli("remove", "--document", first["id"], "--yes")
+    assert column("SELECT rowid FROM documents_fts('quillhaven')") == []
+    assert b"uillhaven" not in Path("nli.db").read_bytes()

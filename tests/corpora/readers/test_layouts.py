@@ -3,7 +3,18 @@
 import pytest
 from openpyxl import Workbook
 
-from tests.corpora.readers.samples import CAFE, PARK, SAMPLES, TOWN, lines, stored, write
+from tests.corpora.readers.samples import (
+    CAFE,
+    NATIVE,
+    PARK,
+    SAMPLES,
+    TOWN,
+    fce_script,
+    lines,
+    stored,
+    tei,
+    write,
+)
 
 
 def test_folder_by_pattern(cli):
@@ -92,3 +103,65 @@ def test_an_export_imports_to_the_same_documents(cli, format, reader):
         [[getattr(d, f) for f in fields] for d in stored(db=db)] for db in (None, "back.db")
     )
     assert sorted(after) == sorted(before)
+
+
+def test_toefl11_keeps_ids_apart_that_differ_in_zeros_or_split(cli):
+    files = {
+        "train/labels.train.csv": "test_taker_id,L1\n7,KOR\n007,FRE\n",
+        "dev/labels.dev.csv": "test_taker_id,L1\n7,GER\n",
+        "train/original/7.txt": PARK,
+        "train/original/007.txt": CAFE,
+        "dev/original/007.txt": TOWN,
+    }
+    cli("import", "toefl11", write(files))
+    assert {d.text: d.l1 for d in stored()} == {PARK: "Korean", CAFE: "French", TOWN: "German"}
+
+
+def test_toefl11_says_when_it_finds_no_index(cli):
+    assert "no index" in cli("import", "toefl11", write({"original/1.txt": PARK})).err
+
+
+def test_folder_tells_an_essay_on_licences_from_a_licence(cli):
+    files = {"Korean/license.txt": PARK, "fr/1.txt": CAFE, "fr/Readme 2.txt": TOWN}
+    folder = write(files | {"README.txt": "Ours.", "doc/LICENSE.txt": "Free."})
+    assert sum(cli("import", "folder", folder, "--json").json["skipped"].values()) == 2
+    assert [d.id for d in stored()] == ["Korean/license", "fr/1", "fr/Readme 2"]
+
+
+def test_windows_1252_texts_are_reported_once(cli):
+    folder = write({f"French/{n}.txt": CAFE.encode("cp1252") for n in range(3)})
+    [message] = cli("import", "folder", folder).err.splitlines()
+    assert "Windows-1252: 3 files" in message
+
+
+def test_tables_named_after_splits_give_them(cli):
+    files = {"train.csv": f"l1,text\nSpanish (Mexico),{PARK}\n", "val.csv": f"l1,text\nko,{TOWN}\n"}
+    cli("import", "table", write(files))
+    assert [(d.l1, d.split) for d in stored()] == [("Spanish", "train"), ("Korean", "dev")]
+
+
+@pytest.mark.parametrize(
+    ("format", "name", "content", "text", "l1"),
+    [
+        (
+            "fce",
+            "doc1.xml",
+            '<!DOCTYPE learner SYSTEM "a.dtd">'
+            + fce_script("1", "Greek", "caf&eacute; R&D &lt;&#233; &odd; <![CDATA[&lt;]]>"),
+            "café R&D <é &odd; &lt;",
+            "Greek",
+        ),
+        ("balc", "CEPA 1 1.txt", "I <x>a\nb</x > go < i>to</i > it", "I go to it", "Arabic"),
+        ("icle", "RUMO1.txt", f"<ICLE-RU-MOSC-1>\n{PARK}", PARK, "Russian"),
+        (
+            "cefr-asag",
+            "1.xml",
+            tei(NATIVE.format("fr"), f'<div type="answer"><p>{PARK}</p></div>'),
+            PARK,
+            "French",
+        ),
+    ],
+)
+def test_untidy_markup_loses_no_text(cli, format, name, content, text, l1):
+    cli("import", format, write({name: content}))
+    assert [(d.text, d.l1) for d in stored()] == [(text, l1)]

@@ -123,3 +123,11 @@ def test_any_json_gives_posts_or_a_clear_error(record):
 def test_no_name_survives_in_a_mention_or_link(name):
     text = f"@{name} (@{name}) https://x.com/{name}, pic.twitter.com/{name}"
     assert post_text(Post("1", text)) == "@user (@user) URL, URL"
+
+
+def test_the_papers_region_map_can_be_chosen(cli):
+    Path("posts.jsonl").write_text(json.dumps(old(1, "this is what they have", place=CHENNAI)))
+    assert "brooke2013" in cli("import", "tweets", "posts.jsonl", "--region-map", "x", status=2).err
+    cli("import", "tweets", "posts.jsonl", "--region-map", "brooke2013")
+    [post] = cli("export").lines
+    assert (post["l1"], post["metadata"]["region_map"]) == ("Telugu", "brooke2013")
