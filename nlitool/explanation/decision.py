@@ -85,6 +85,7 @@ def explain_decision(evidence: Evidence, top: int, doubt: str | None) -> Decisio
     else:
         parts = {voice.name: lead(voice.effect)[0] for voice in evidence.voices}
         votes = {voice.name: model.l1s[voice.scores.argmax()] for voice in evidence.voices}
+    weights = evidence.pooled(weights)
     chosen = [*evidence.best(weights, top), *evidence.best(-weights, -(-top // 2))[::-1]]
     unit = np.abs(weights[chosen]).max(initial=0) or 1
     reasons = [

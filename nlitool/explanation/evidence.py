@@ -10,8 +10,9 @@ from corpora.document import Document
 from corpora.errors import UsageError, suggestion
 from nlitool.explanation.voices import Voice, general, voices
 from nlitool.features.extraction import Extractor
+from nlitool.features.keys import SEED
 from nlitool.learn.model import Model
-from nlitool.learn.sample import Rows, Scores, Units
+from nlitool.learn.sample import Rows, Scores, Units, numbered
 from nlitool.learn.space import frequencies, plain_view
 from nlitool.learn.telling import Marker, Sighting, sightings
 
@@ -74,6 +75,18 @@ class Evidence:
         )
         has = np.vstack([block.toarray() != 0 for block in blocks])
         return [texts[own] for own in has.T]
+
+    def pooled(self, weights: Scores) -> Scores:
+        """Shown groups that weigh one feature in different ways count as the first of them."""
+        matrix, pooled = self.matrix, weights.copy()
+        shown = np.flatnonzero(self.is_shown)
+        kinds = numbered((e.type, e.options) for e in matrix.extractions).astype(np.uint64)
+        marks = np.array([e.salt for e in matrix.extractions]) ^ kinds * SEED
+        keys = matrix.keys[shown] ^ marks[matrix.origins[shown]]
+        _, firsts, twins = np.unique(keys, return_index=True, return_inverse=True)
+        pooled[shown] = 0
+        np.add.at(pooled, shown[firsts][twins], weights[shown])
+        return pooled
 
     def best(self, weights: Scores, count: int) -> Rows:
         """The shown columns with the largest weights above 0."""

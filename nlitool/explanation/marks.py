@@ -81,7 +81,7 @@ def find_marks(evidence: Evidence, top: int, examples: int) -> Marks:
         columns, coefficients, means = evidence.means(voice, labels)
         excess = (means - means.mean(axis=1, keepdims=True)).clip(0)
         weights[columns] += coefficients[:, list(map(l1s.index, present))] * excess
-    counts = evidence.counts(evidence.sample.rows)
+    weights, counts = evidence.pooled(weights), evidence.counts(evidence.sample.rows)
     marks = {
         l1: _marks(evidence, np.flatnonzero(labels == n), weights[:, n], counts, top, examples)
         for n, l1 in enumerate(present)

@@ -21,7 +21,8 @@ Floats = NDArray[np.float32]
 BLOCK_ENTRIES = 4_000_000
 AS_IS, UNIT_GROUP, UNIT_TEXT, MEASURE = range(4)
 PART = np.dtype(
-    [("extraction", np.int64), ("counted", np.int64), ("length", np.int64), ("weight", np.float64)]
+    [(name, np.int64) for name in ("extraction", "counted", "logarithm", "length")]
+    + [("weight", np.float64)]
 )
 """How one feature group is treated."""
 
@@ -81,6 +82,10 @@ def _gather(
                     columns[np.uint64(filled)] = target
                     values[np.uint64(filled)] = amount * weights[column]
                     filled += 1
+            for index in range(first, filled if part.logarithm else first):
+                weight = weights[columns[index]]
+                if values[index] > weight:
+                    values[index] = weight * (1 + np.log(values[index] / weight))
             own, squares = values[first:filled], np.float32(0)
             for index in range(len(own)):
                 squares += own[index] * own[index]

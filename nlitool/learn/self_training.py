@@ -37,7 +37,9 @@ class Neighbours:
 
     def __init__(self, recipe: Recipe, sample: Sample, rng: np.random.Generator) -> None:
         sparse = [group for group in recipe.groups if group.kind not in DENSE] or recipe.groups
-        groups = [replace(g, weighting=replace(g.weighting, cutoff=2)) for g in sparse]
+        # Without idf, the commonest words would make all texts alike.
+        telling = [group for group in sparse if group.weighting.idf] or sparse
+        groups = [replace(g, weighting=replace(g.weighting, cutoff=2)) for g in telling]
         units = Units.single(sample.rows)
         view = fit_space(replace(recipe, groups=tuple(groups)), sample.matrix, units)[1]
         self.rows = rows = view.block(units).sparse(view.width)

@@ -65,7 +65,8 @@ def _parts(recipe: Recipe, groups: Sequence[Group], matrix: Matrix) -> NDArray[n
         extraction = group.extraction(recipe.prepare)
         length = MEASURE if group.kind in DENSE else LENGTHS[recipe.classifier.unit_length]
         number = matrix.extractions.index(extraction)
-        parts.append((number, extraction.counted, length, group.weighting.weight))
+        logarithm = group.weighting.values == "log" and group.kind == "presence"
+        parts.append((number, extraction.counted, logarithm, length, group.weighting.weight))
     return np.array(parts, PART)
 
 

@@ -18,7 +18,7 @@ Positive = Annotated[float, 1e-9, 1e9]
 
 @dataclass(frozen=True)
 class Weighting:
-    values: Literal["binary", "count"] = "binary"
+    values: Literal["binary", "count", "log"] = "binary"
     idf: bool = False
     cutoff: Annotated[int, 1, 10**9] = 2
     weight: Positive = 1.0
@@ -38,7 +38,7 @@ class Group:
         return FEATURES[self.type].kind
 
     def extraction(self, preparation: Preparation) -> Extraction:
-        counted = self.weighting.values == "count" or self.kind != "presence"
+        counted = self.weighting.values != "binary" or self.kind != "presence"
         return Extraction(self.type, tuple(sorted(self.options.items())), preparation, counted)
 
 

@@ -28,13 +28,14 @@ NEW, TRUTH = data("test")
 def test_a_search_over_a_pipeline_tunes_the_recipes_settings():
     pipeline = make_pipeline(FunctionTransformer(np.char.lower), RecipeClassifier())
     pipeline.set_params(recipeclassifier__features__word=False)
+    pipeline.set_params(recipeclassifier__features__word_rate=False)
     grid = {"recipeclassifier__features__character__longest": np.array([1, 4])}
     search = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(X, Y)
     letters, runs = search.cv_results_["mean_test_score"]
     assert runs > letters + 0.1
     assert search.best_estimator_[-1].get_params()["features__character__longest"] == 4
     assert search.score(NEW, TRUTH) > 0.85
-    assert pipeline[-1].settings == {"features.word": False}
+    assert pipeline[-1].settings == {"features.word": False, "features.word_rate": False}
 
 
 def test_cross_validation_with_probabilities_and_margins():

@@ -1,7 +1,9 @@
 """A recipe's settings in sentences."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
+
+from nlitool.features.table import FEATURES
 
 CLASSIFIERS = {
     "ridge": "ridge regression",
@@ -22,7 +24,8 @@ def joined(parts: list[str], comma: str = ", ") -> str:
     return comma.join(first) + conjunction + last if first else last
 
 
-def describe_recipe(settings: Mapping[str, Any]) -> Iterator[str]:
+def describe_recipe(settings: Mapping[str, Any], families: Collection[str]) -> Iterator[str]:
+    """`families` are those of the training corpora."""
     if not isinstance(settings.get("features"), Mapping):
         masked = " Names and non-Latin script were masked." * (settings.get("masked") == "True")
         yield f"The classifier was a scikit-learn estimator.{masked}"
@@ -34,25 +37,40 @@ def describe_recipe(settings: Mapping[str, Any]) -> Iterator[str]:
     details = [classifier["scheme"], f"C = {classifier['C']:g}"]
     details += ["balanced class weights"] * classifier["balanced"]
     yield f"The classifier was {CLASSIFIERS[classifier['loss']]} ({', '.join(details)})."
-    if training["join"]:
-        yield f"Short training texts of one L1 were joined to at least {training['join']} tokens."
+    short = sorted(set(training["join_only"] or families).intersection(families))
+    if training["join"] and short:
+        only = f" from {joined(short)}" * (len(short) < len(families))
+        yield f"Short training texts{only} were joined by L1 to at least {training['join']} tokens."
     if training["discard"]:
-        yield f"Training-data selection discarded {training['discard']:.0%} of the texts."
+        yield (
+            f"The {training['discard']:.0%} of each L1's training texts that were least like the "
+            "unlabelled test texts were discarded, for plain scores too."
+        )
     if training["sub_models"] != "none":
         yield f"Sub-models were trained by {training['sub_models']}."
     if member := MEMBERS.get(ensemble["members"]):
         yield (
             f"One was trained for each {member}, and a meta-classifier "
-            f"({ensemble['meta'].replace('_', ' ')}) combined their {ensemble['inputs']}."
+            f"({ensemble['meta'].replace('_', ' ')}) combined their {ensemble['inputs']}.""
         )
 
 
 def _group(group: Mapping[str, Any]) -> str:
+    if group["type"] == "encoder":
+        return (
+            f"the mean states of layers {group['lower']} and {group['upper']} of a frozen "
+            f"{group['model']} (whitened, weight {group['weight']:g})"
+        )
     name = group["type"].replace("_", " ").replace("pos", "POS").replace("ocPOS", "OCPOS")
     if "longest" in group:
         lengths = dict.fromkeys(str(group.get(end, 1)) for end in ("shortest", "longest"))
         name += f" {'–'.join(lengths)}-grams"
     else:
         name += " features"
-    details = ["lower-cased"] * bool(group.get("lowercase")) + ["idf-weighted"] * group["idf"]
+    kind = FEATURES[group["type"]].kind
+    details = ["lower-cased"] * bool(group.get("lowercase"))
+    details += [group["values"].replace("count", "counted")] * (kind == "presence")
+    details += ["scaled"] if kind == "measure" else ["idf-weighted"] * group["idf"]
+    details += [f"in at least {group['cutoff']} training texts"] * (group["cutoff"] > 1)
+    details += [f"weight {group['weight']:g}"] * (group["weight"] != 1)
     return f"{name} ({', '.join(details)})" if details else name

@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 from nlitool.evaluation.comparison import swap_test
 from tests.learners import corpus, load
 
-WEAK = ("--set", "features.word=false", "--set", "features.character.longest=1")
+WEAK = [f"--set=features.{own}" for own in ("word=false", "word_rate=false", "character.longest=2")]
 
 
 def score(cli, *options, test="b"):

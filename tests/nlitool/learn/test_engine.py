@@ -34,7 +34,7 @@ TRAIN, TEST = learners.corpus("a", (30, 50, 20)), learners.corpus("b", 10)
 TEXTS = [[row["text"] for row in rows] for rows in (TRAIN, TEST)]
 LABELS = np.array([learners.L1S.index(row["l1"]) for row in TRAIN])
 PAPER_STYLE = {
-    "features.character": False,
+    "features": {"character": False, "word_rate": False},
     "weighting.idf": False,
     "classifier": {"C": 1, "balanced": False, "intercept": True, "unit_length": "text"},
 }
@@ -67,7 +67,12 @@ def test_default_equals_tfidf_with_balanced_ridge(block_entries, monkeypatch):
         TfidfVectorizer(analyzer=analyzer, binary=True, min_df=2).fit(TEXTS[0])
         for analyzer in (word_ngrams, character_ngrams)
     ]
-    train, test = (sparse.hstack([g.transform(side) for g in groups]).tocsr() for side in TEXTS)
+    rates = TfidfVectorizer(analyzer=word_ngrams, use_idf=False, sublinear_tf=True, min_df=2)
+    rates.fit(TEXTS[0])
+    train, test = (
+        sparse.hstack([*(g.transform(side) for g in groups), 0.7 * rates.transform(side)]).tocsr()
+        for side in TEXTS
+    )
     ridge = Ridge(1 / (2 * load_recipe().classifier.C), fit_intercept=False, tol=1e-9)
     ridge.fit(train, 2 * np.eye(3)[LABELS] - 2 / 3, compute_sample_weight("balanced", LABELS))
     assert margins() == pytest.approx(ridge.predict(test), abs=1e-3)
@@ -102,7 +107,7 @@ def test_joined_rows_hold_the_ngrams_of_their_texts(texts):
     plain = {"idf": False, "cutoff": 1}
     prepare = {"drop_non_latin": False, "collapse_spaces": False}
     settings = {"weighting": plain, "prepare": prepare, "classifier.unit_length": "none"}
-    recipe = load_recipe("default", settings)
+    recipe = load_recipe("default", settings | {"features.word_rate": False})
     groups = [[0, 1], *([n] for n in range(len(texts)))]
     units = Units.joined(np.arange(len(texts)), groups)
     view = fit_space(recipe, sample(recipe, texts).matrix, units)[1]

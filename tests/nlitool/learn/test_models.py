@@ -119,7 +119,7 @@ def test_accurate_adds_a_real_encoder(cli):
     from tests.tiny_encoder import save_tiny_encoder
 
     learners.load(cli, "a", learners.corpus("a", 20, signal=0.4))
-    alone = ["features.word=false", "features.character=false"]
+    alone = [f"features.{group}=false" for group in ("word", "word_rate", "character")]
     settings = [f"features.encoder.model={save_tiny_encoder()}", *alone]
     cli("train", "-o", "m", "--recipe", "accurate", *(f"--set={own}" for own in settings))
     rows = learners.corpus("b", 10, signal=0.4)
