@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from corpora.errors import NliError
 from nlitool.learn.lesson import Lesson
 from nlitool.learn.linear import Linear, fit_linear
 from nlitool.learn.meta import Forest, Polynomial, fit_meta
@@ -57,6 +58,8 @@ def meta_problem(recipe: Recipe, lesson: Lesson) -> MetaProblem:
         recipes = [recipe]
         lesson, *others = (lesson[corpora == corpus] for corpus in dict.fromkeys(corpora.tolist()))
     folds = list(lesson.folds(recipe.ensemble.folds))
+    if len(folds) < 2 or len(set(lesson.labels)) < 2:
+        raise NliError("An ensemble needs several writers of each of two L1s. Train on more texts.")
     found = list(lesson.workers.local.imap(lambda own: _out_of_fold(own, lesson, folds), recipes))
     for other in others:
         member = fit_linear(recipe, other)
