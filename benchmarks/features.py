@@ -15,9 +15,9 @@ from benchmarks.measure import DATA
 from corpora.store.connection import Store
 from nlitool.api.importing import import_corpus
 from nlitool.evaluation.experiment import Experiment
+from nlitool.evaluation.plans import Plan
 from nlitool.evaluation.pool import Pool, find_parts
 from nlitool.evaluation.protocol import Protocol
-from nlitool.evaluation.trial import Plan
 from nlitool.recipes.loading import load_recipe
 from nlitool.report.table import Table
 

@@ -7,16 +7,15 @@ from typing import Any
 
 from corpora.errors import UsageError
 from corpora.progress import Progress, silent
-from corpora.selection import Selection, split_names
+from corpora.selection import Selection
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from nlitool.evaluation.experiment import Experiment
-from nlitool.evaluation.plans import SETTINGS, cross_plans, task_plan, with_common_l1s
+from nlitool.evaluation.plans import SETTINGS, Plan, cross_plans, task_plan, with_common_l1s
 from nlitool.evaluation.pool import Part, Pool, find_parts
 from nlitool.evaluation.protocol import Protocol
 from nlitool.evaluation.results import Evaluation
 from nlitool.evaluation.systems import Foreign, System
-from nlitool.evaluation.trial import Plan
 from nlitool.learn.prior import Prior, PriorSource
 from nlitool.parallel import Workers
 from nlitool.recipes.loading import load_recipes
@@ -58,10 +57,14 @@ def crosseval(
         prior: The expected shares, such as `{"Japanese": 0.5}`; equal by default.
         telling: Name this many of each L1's most telling features.
         protocol: `min_texts` (30), `balance` (True), `guard` (True), `repeats` (1), `folds` (5),
-            `adapt_on` and `seed` (0); see `Protocol`.
+            `adapt_on` (a name) and `seed` (0); see `Protocol`.
     """
-    rules, systems = Protocol(prior=Prior.parse(prior), **protocol), _systems(recipe, settings)
-    named, trained, tested = (find_parts(store, split_names(n)) for n in (corpora, train, test))
+    rules, systems = _rules(store, prior, **protocol), _systems(recipe, settings)
+    named, trained, tested = (find_parts(store, names) for names in (corpora, train, test))
+    if trained and tested and (unused := [p for p in named if p not in trained + tested]):
+        raise UsageError(
+            f"{unused[0]} is on neither side. Put commas between corpora, as in --train a,b."
+        )
     plans = cross_plans(named or _all(store), trained, tested, diagonal, leave_one_out)
     pool = _pool(store, [p for plan in plans for p in (*plan.train, plan.test)], selection, rules)
     if common_l1s:
@@ -106,13 +109,15 @@ def evaluate(
     if setting == "open-1" and (folds or across_prompts):
         raise UsageError("open-1 never trains on the target, so it has no folds. Use open-2.")
     protocol = {"balance": False, "folds": folds or 10} | protocol
-    rules, systems = Protocol(prior=Prior.parse(prior), **protocol), _systems(recipe, settings)
-    [target] = find_parts(store, [corpus])
-    others = [] if setting == "closed" else find_parts(store, split_names(train)) or _all(store)
+    rules, systems = _rules(store, prior, **protocol), _systems(recipe, settings)
+    if len(targets := find_parts(store, corpus)) != 1:
+        raise UsageError("Name one corpus to evaluate. `nlitool crosseval` takes several.")
+    [target] = targets
+    others = [] if setting == "closed" else find_parts(store, train) or _all(store)
     others = [part for part in others if part.corpus != target.corpus]
     pool = _pool(store, [target, *others], selection, rules)
     division = "prompt" if across_prompts else "writer" if folds else None
-    plan = task_plan(pool, target, others, setting, division)
+    plan = task_plan(pool, target, others, setting, division, rules.adapt_on)
     experiment = Experiment(store, pool, rules, workers or Workers(), progress, telling)
     return replace(_run(experiment, [plan], systems, masked), detailed=True)
 
@@ -121,9 +126,14 @@ def _all(store: Store) -> list[Part]:
     return [Part(corpus) for corpus in find_corpora(store)]
 
 
+def _rules(store: Store, prior: PriorSource, adapt_on: str | None = None, **rest: Any) -> Protocol:
+    if len(parts := find_parts(store, adapt_on or ())) > 1:
+        raise UsageError("--adapt-on takes one corpus, or splits of one: NAME:train+dev.")
+    return Protocol(prior=Prior.parse(prior), adapt_on=next(iter(parts), None), **rest)
+
+
 def _pool(store: Store, parts: list[Part], selection: Selection | None, rules: Protocol) -> Pool:
-    development = find_parts(store, [rules.adapt_on] if rules.adapt_on else [])
-    return Pool.load(store, parts + development, selection)
+    return Pool.load(store, [*parts, *filter(None, [rules.adapt_on])], selection)
 
 
 def _systems(recipe: Any, settings: Mapping[str, Any] | None) -> Sequence[System]:

@@ -49,7 +49,7 @@ def explain(
     """
     _check_sizes(top, examples)
     model = model if isinstance(model, Model) else load_model(model)
-    parts = find_parts(store, split_names(corpora) or _home_of(model, store))
+    parts = find_parts(store, corpora or _home_of(model, store))
     pool = Pool.load(store, parts, selection)
     documents = [d for row in pool.rows(parts) if (d := pool.documents[row]).l1 in model.l1s]
     if len({document.l1 for document in documents}) < 2:

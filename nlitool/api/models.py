@@ -10,7 +10,7 @@ import numpy as np
 
 from corpora.errors import NliError, UsageError
 from corpora.progress import Progress, silent
-from corpora.selection import Selection, split_names
+from corpora.selection import Selection
 from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from corpora.store.corpus import families, find_corpora
@@ -21,6 +21,7 @@ from nlitool.features.matrix import build_matrix
 from nlitool.learn.arff import write_arff
 from nlitool.learn.ensemble import meta_problem
 from nlitool.learn.lesson import Lesson
+from nlitool.learn.linear import Linear
 from nlitool.learn.model import Model, train_model
 from nlitool.learn.model_file import save_model
 from nlitool.learn.sample import Sample
@@ -58,7 +59,7 @@ def train(
         raise UsageError(
             "--arff needs an ensemble. Add --set ensemble.members=corpora or =features."
         )
-    parts = find_parts(store, split_names(corpora) or [c.name for c in find_corpora(store)])
+    parts = find_parts(store, corpora or [c.name for c in find_corpora(store)])
     pool = Pool.load(store, parts, selection)
     rows = pool.rows(parts)
     counts = pool.counts(rows)
@@ -81,10 +82,15 @@ def train(
     labels = np.searchsorted(usable, pool.labels[rows])
     sample = Sample.of(matrix, documents, families(store))
     lesson = Lesson(sample, labels, len(l1s), seed, workers=workers.local)
-    signature = sign(
-        recipe, train=pool.signed(parts), selection=pool.selection.settings(), seed=seed
-    )
+    signed = [f"{part}#{pool.fingerprint(part)}" for part in parts]
+    chosen = pool.selection.settings() | ({"min_texts": min_texts} if few else {})
+    signature = sign(recipe, train=signed, selection=chosen, seed=seed)
     model = replace(train_model(recipe, lesson, l1s), parser=parser_of(recipe), signature=signature)
+    if isinstance(model.fitted, Linear) and not len(model.fitted.space.keys):
+        raise NliError(
+            "No feature is in enough texts, so the model would know nothing. Train on more texts, "
+            "or add --set weighting.cutoff=1."
+        )
     log.info(f"Trained {recipe.name} on {len(rows):,} texts of {', '.join(l1s)}.")
     if output:
         save_model(model, output)

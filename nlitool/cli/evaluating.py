@@ -115,8 +115,8 @@ def crosseval(
     def score(store: Store, **shared: Any) -> "Evaluation":
         return evaluating.crosseval(
             *(store, corpora or (), selection),
-            train=",".join(train or ()),
-            test=",".join(test or ()),
+            train=train or (),
+            test=test or (),
             diagonal=diagonal,
             folds=folds,
             leave_one_out=leave_one_out,
@@ -166,7 +166,7 @@ def evaluate(
         return evaluating.evaluate(
             *(store, corpus, selection),
             setting=setting.value,
-            train=",".join(train or ()),
+            train=train or (),
             folds=folds,
             across_prompts=across_prompts,
             balance=balance,

@@ -22,7 +22,7 @@ Run = Annotated[str, Argument(metavar="RUN[:STAGE]", help="A number from `nlitoo
 def runs(
     output: Output,
     numbers: Annotated[
-        list[int] | None, Argument(metavar="[RUN]...", help="Show these in full.")
+        list[int] | None, Argument(metavar="RUN", help="Show these in full.")
     ] = None,
     db: Db = None,
 ) -> None:
@@ -60,7 +60,7 @@ def explain(
     output: Output,
     names: Annotated[
         list[str] | None,
-        Argument(metavar="[MODEL] [CORPUS]...", help="With no model, one is trained on them."),
+        Argument(metavar="MODEL|CORPUS", help="A model, then corpora; or corpora to train on."),
     ] = None,
     text: Annotated[str | None, Option(help="Explain the answer for this text.")] = None,
     file: Annotated[Path | None, Option(metavar="FILE.txt", help="Or for the text in it.")] = None,
@@ -82,7 +82,7 @@ def explain(
         raise UsageError("Give --text or --file, not both.")
     corpora, text = names or [], read_text(file) if file else text
     with progress_bar("Reading") as progress:
-        if corpora and Path(corpora[0]).is_file():
+        if corpora and (Path(corpora[0]).is_file() or corpora[0].endswith(".model")):
             if method != Method("default", {}):
                 raise UsageError("A model has its own recipe. Leave out --recipe and --set.")
             model, corpora = load_model(corpora[0]), corpora[1:]

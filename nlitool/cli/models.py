@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from corpora.errors import UsageError
 from corpora.files.destination import check_writable
 from corpora.selection import Selection
 from corpora.store.connection import Store
@@ -33,9 +34,13 @@ def train(
     db: Db = None,
 ) -> None:
     """Train a model and save it."""
+    from zipfile import is_zipfile
+
     from nlitool.api import models
 
     check_writable(output, arff)
+    if output.is_file() and output.stat().st_size and not is_zipfile(output):
+        raise UsageError(f"{output} is no model, and would be lost. Give -o another name.")
     with Store(db) as store, progress_bar("Training") as progress:
         model = models.train(
             *(store, corpora or (), selection),
@@ -58,7 +63,7 @@ def predict(
     workers: Workers,
     model: Annotated[Path, Argument(metavar="MODEL", help="What `train` wrote.")],
     files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Text files, folders of them, or tables.")
+        list[Path], Argument(metavar="FILE", help="Text files, folders of them, or tables.")
     ],
     adapt: Annotated[bool, Option("--adapt", help="Adapt to the batch of all texts.")] = False,
     prior: Prior = None,
@@ -86,7 +91,7 @@ def predict(
 @shared_options
 def recipes(
     output: Output,
-    recipe: Annotated[str | None, Argument(metavar="[NAME|FILE]", help="Spell this out.")] = None,
+    recipe: Annotated[str | None, Argument(metavar="NAME|FILE", help="Spell this out.")] = None,
 ) -> None:
     """List the bundled recipes, or show one's settings."""
     from nlitool.api.recipes import list_recipes

@@ -20,7 +20,7 @@ Db = Annotated[
     Path | None, Option(metavar="FILE", help="The store; else $NLITOOL_DB, else nli.db.")
 ]
 Corpora = Annotated[
-    list[str] | None, Argument(metavar="[CORPUS]...", help="Corpora in the store; else all.")
+    list[str] | None, Argument(metavar="CORPUS", help="Corpora in the store; else all.")
 ]
 Seed = Annotated[int, Option(min=0, help="Seed of every random choice.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]

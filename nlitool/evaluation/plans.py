@@ -2,17 +2,44 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from corpora.errors import NliError, UsageError
 from nlitool.evaluation.pool import Part, Pool
-from nlitool.evaluation.trial import Plan
 
 log = logging.getLogger("nlitool")
 
 SETTINGS = ("closed", "open-1", "open-2")
+Division = Literal["none", "writer", "prompt"]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A score that is wanted.
+
+    Attributes:
+        setting: "cross", "leave-one-out", "within", "closed", "open-1" or "open-2".
+        division: How the test corpus is cut into folds, each of which trains on the others too.
+        whole_test: The test set is a given one, so overlaps leave the training side.
+        l1s: Only these may take part.
+    """
+
+    train: tuple[Part, ...]
+    test: Part
+    setting: str
+    division: Division = "none"
+    whole_test: bool = False
+    l1s: tuple[str, ...] = ()
+
+    @property
+    def trained_on(self) -> tuple[Part, ...]:
+        return self.train if self.division == "none" else (self.test, *self.train)
+
+    def __str__(self) -> str:
+        return f"{'+'.join(map(str, self.trained_on))} → {self.test}"
 
 
 def _strangers(parts: Sequence[Part], test: Part) -> tuple[Part, ...]:
@@ -62,7 +89,12 @@ def with_common_l1s(pool: Pool, plans: Sequence[Plan], least: int) -> list[Plan]
 
 
 def task_plan(
-    pool: Pool, target: Part, external: Sequence[Part], setting: str, division: str | None
+    pool: Pool,
+    target: Part,
+    external: Sequence[Part],
+    setting: str,
+    division: str | None,
+    adapt_on: Part | None,
 ) -> Plan:
     """The shared task's settings. With no division asked for, given splits come first."""
     if setting == "open-1":
@@ -75,7 +107,8 @@ def task_plan(
         )
     splits = pool.splits(target.corpus)
     tested = target.splits or next(((name,) for name in ("test", "dev") if name in splits), ())
-    trained = tuple(name for name in ("train", "dev") if name in splits and name not in tested)
+    unseen = tested + (adapt_on.splits if adapt_on and adapt_on.corpus == target.corpus else ())
+    trained = tuple(name for name in ("train", "dev") if name in splits and name not in unseen)
     if setting == "open-1":
         return Plan(tuple(external), replace(target, splits=tested), setting, whole_test=True)
     if division or not (tested and trained):

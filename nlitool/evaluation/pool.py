@@ -1,5 +1,6 @@
 """The documents of one experiment, in one order, with what is worked out once for all its pairs."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,9 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from corpora.document import Document, namesake
-from corpora.errors import NliError
-from corpora.overlap import Sketches, sketch
-from corpora.selection import Selection
+from corpora.errors import NliError, UsageError
+from corpora.l1 import find_l1
+from corpora.overlap import Sketches, overlapping, sketch
+from corpora.selection import Selection, split_names
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, find_corpora
 from corpora.store.selected import Selected, fingerprint
@@ -29,12 +31,17 @@ class Part:
         return f"{self.corpus.name}:{'+'.join(self.splits)}" if self.splits else self.corpus.name
 
 
-def find_parts(store: Store, names: Iterable[str]) -> list[Part]:
+def find_parts(store: Store, names: str | Iterable[str]) -> list[Part]:
     known, parts = {corpus.name for corpus in find_corpora(store)}, []
-    for name in names:
+    for name in split_names(",".join(split_names(names))):
         corpus, _, splits = (
             (name, "", "") if name in known or ":" not in name else name.rpartition(":")
         )
+        if len(corpus) > 3 and corpus.lower() not in map(str.lower, known) and find_l1(corpus):
+            raise UsageError(
+                f"{corpus} is a language, not a corpus of this store. Give L1s with no spaces "
+                f"between them, as in --l1s French,{corpus}."
+            )
         wanted = tuple(filter(None, splits.lower().split("+")))
         parts.append(Part(find_corpora(store, [corpus])[0], wanted))
     return list(dict.fromkeys(parts))
@@ -70,6 +77,12 @@ class Pool:
         """One name with one L1 may be one writer, even in corpora of different families."""
         return numbered((namesake(d.author), d.l1) if d.author else None for d in self.documents)
 
+    @cached_property
+    def checksums(self) -> Rows:
+        """Of all that a recipe can read in each document."""
+        facts = (f"{d.text}\0{d.l1_code}\0{d.prompt}\0{d.proficiency}" for d in self.documents)
+        return np.array([zlib.crc32(own.encode(errors="replace")) for own in facts], np.int64)
+
     def splits(self, corpus: Corpus) -> list[str]:
         return sorted(
             {d.split.lower() for d in self.documents if d.corpus == corpus.name and d.split}
@@ -96,7 +109,15 @@ class Pool:
         """How many of the rows have each L1."""
         return np.bincount(self.labels[rows] + 1, minlength=len(self.l1s) + 1)[1:]
 
-    def signed(self, parts: Sequence[Part]) -> str:
-        for part in set(parts) - set(self._fingerprints):
+    def without_shared(self, rows: Rows, other: Rows, side: str) -> tuple[Rows, dict[str, int]]:
+        """The rows that share no writer and no text with the others, and how many did, by cause."""
+        by_writer = np.isin(self.writers[rows], self.writers[other])
+        by_writer |= np.isin(self.namesakes[rows], self.namesakes[other])
+        by_text = overlapping(self.sketches[rows], self.sketches[other])
+        counts = {"writer": int((by_writer & ~by_text).sum()), "overlap": int(by_text.sum())}
+        return rows[~(by_writer | by_text)], {f"{side}_{why}": n for why, n in counts.items() if n}
+
+    def fingerprint(self, part: Part) -> str:
+        if part not in self._fingerprints:
             self._fingerprints[part] = fingerprint(self.documents[r] for r in self.rows([part]))
-        return "+".join(f"{part}#{self._fingerprints[part]}" for part in parts)
+        return self._fingerprints[part]

@@ -3,6 +3,7 @@
 from dataclasses import MISSING, dataclass, field, fields
 
 from corpora.errors import UsageError
+from nlitool.evaluation.pool import Part
 from nlitool.learn.prior import Prior
 
 MOST_REPEATS = 1000
@@ -15,7 +16,7 @@ class Protocol:
         min_texts: An L1 takes part only with this many texts on each side.
         balance: Test on equally many texts of each L1.
         guard: Keep each writer and each overlapping text on one side.
-        adapt_on: A corpus or `corpus:split` whose texts set the intercepts, in place of the test's.
+        adapt_on: These texts set the intercepts, in place of the test's.
     """
 
     min_texts: int = 30
@@ -23,7 +24,7 @@ class Protocol:
     guard: bool = True
     repeats: int = 1
     folds: int = 5
-    adapt_on: str | None = None
+    adapt_on: Part | None = None
     seed: int = 0
     prior: Prior = field(default_factory=Prior)
 

@@ -9,10 +9,15 @@ import numpy as np
 
 from corpora.selection import Selection
 from nlitool.evaluation.measures import Measures, measure, percent
+from nlitool.learn.sample import Rows
 from nlitool.report.table import Table
 
 STAGES = {"plain": "", "bias": "_bias", "adapted": "_adapted"}
 """Each stage, and how JSON keys end for it. "bias" is there only where "adapted" does more."""
+ONE_ANSWER = (
+    "A model gave one answer to all of {}. The texts may be empty once prepared, or have no "
+    "feature that passes the cutoff."
+)
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,11 @@ class Score:
     unmasked: "Score | None" = field(default=None, repr=False)
     run: int | None = None
 
+    def take(self, answers: dict[str, list[int]]) -> None:
+        self.predictions.answers.update(answers)
+        if len(set(answers["plain"])) == 1 < self.texts:
+            self.warnings = [*self.warnings, ONE_ANSWER.format(self.test)]
+
     @property
     def texts(self) -> int:
         return self.predictions.repeats.count(0)
@@ -68,9 +78,18 @@ class Score:
     def chance(self) -> float:
         return percent(1 / len(self.l1s))
 
+    @cached_property
+    def _counts(self) -> Rows:
+        return np.bincount(np.add(self.predictions.truth, 1), minlength=len(self.l1s) + 1)[1:]
+
     @property
     def is_balanced(self) -> bool:
-        return len(set(np.bincount(np.add(self.predictions.truth, 1))[1:])) == 1
+        return bool(0 < self._counts.min() == self._counts.max())
+
+    @property
+    def majority(self) -> float | None:
+        """The accuracy of always naming the test side's commonest L1."""
+        return percent(self._counts.max() / self._counts.sum()) if self._counts.any() else None
 
     @cached_property
     def measures(self) -> dict[str, Measures]:
@@ -108,7 +127,7 @@ class Score:
     def to_json(self) -> dict[str, Any]:
         hidden = ("predictions", "unmasked", "settings")
         found = {key: getattr(self, key) for key in self.__dataclass_fields__ if key not in hidden}
-        found |= {"texts": self.texts, "chance": self.chance}
+        found |= {"texts": self.texts, "chance": self.chance, "majority": self.majority}
         found |= {"accuracy": None, "accuracy_adapted": None}
         for stage, measures in self.measures.items():
             own = asdict(measures) | {"deviation": self.deviation(stage)}

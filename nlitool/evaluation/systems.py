@@ -53,11 +53,14 @@ class Foreign:
     def hash(self) -> str:
         return hashlib.sha256(repr(self.settings()).encode()).hexdigest()[:10]
 
-    def scores(self, train: list[str], labels: Labels, classes: int, texts: list[str]) -> Scores:
+    def scores(self, train: list[str], texts: list[str], job: "Job") -> Scores:
         from sklearn.base import clone
 
         train, texts = ([self.prepare.apply(text) for text in side] for side in (train, texts))
-        fitted = clone(self.estimator).fit(train, labels)
+        fitted, labels = clone(self.estimator), job.labels
+        unset = (key for key, value in fitted.get_params().items() if value is None)
+        fitted.set_params(**{key: job.seed for key in unset if key.endswith("random_state")})
+        fitted.fit(train, labels)
         if hasattr(fitted, "decision_function"):
             own = fitted.decision_function(texts)
             own = np.c_[-own, own] if own.ndim == 1 else own
@@ -65,7 +68,7 @@ class Foreign:
             own = np.log(fitted.predict_proba(texts) + 1e-300)
         else:
             own = np.equal.outer(fitted.predict(texts), np.unique(labels))
-        scores = np.full((len(texts), classes), own.min() - 1.0)
+        scores = np.full((len(texts), job.classes), own.min() - 1.0)
         scores[:, np.unique(labels)] = own
         return scores
 
@@ -107,13 +110,14 @@ def run_job(material: Material, job: Job) -> Outcome:
     scored = job.test if job.development is None else np.r_[job.test, job.development]
     if isinstance(system, Foreign):
         train, texts = ([material.texts[row] for row in rows] for rows in (job.train, scored))
-        scores = system.scores(train, job.labels, job.classes, texts)
+        scores = system.scores(train, texts, job)
     else:
         taught = material.sample[job.train]
         fitted = fit(system, Lesson(taught, job.labels, job.classes, job.seed, test, job.workers))
         scores = fitted.scores(material.sample[scored])
         if job.telling and isinstance(fitted, Linear):
-            outcome.markers = markers(fitted, job.telling)
+            readable = [n for n, group in enumerate(system.groups) if group.type != "character"]
+            outcome.markers = markers(fitted, job.telling, readable) if readable else []
     plain, development = scores[: len(test)], scores[len(test) :]
     stages = {"plain": plain}
     if job.expected is not None:

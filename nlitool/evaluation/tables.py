@@ -9,12 +9,18 @@ from nlitool.report.table import Cell, Table
 if TYPE_CHECKING:
     from nlitool.evaluation.results import Evaluation, Score
 
-STAGE_TITLES = {"plain": "Plain", "bias": "Bias only", "adapted": "Adapted"}
+STAGE_TITLES = {"plain": "Plain", "bias": "Bias", "adapted": "Adapted"}
 WITHHELD = {
     "test_writer": "test texts by writers of the training side",
     "test_overlap": "test texts that overlap training texts",
     "train_writer": "training texts by writers of the test side",
     "train_overlap": "training texts that overlap test texts",
+}
+MEANINGS = {
+    "Majority": "Majority: always naming the commonest L1 of an unbalanced test side.",
+    "Bias": "Bias: after bias adaptation only. Adapted: after self-training too.",
+    "95% CI": "The CI resamples writers. It and the later columns are of a row's last accuracy.",
+    "Survives": "Survives: the percentage of the lead over chance that masking leaves.",
 }
 SAME_FAMILY = "† Both sides come from one source: not cross-corpus, and in no mean."
 
@@ -59,10 +65,11 @@ def _summary(evaluation: "Evaluation") -> Table:
         "L1s": lambda s: len(s.l1s),
         "Texts": lambda s: s.texts,
         "Chance": lambda s: s.chance,
+        "Majority": lambda s: None if s.is_balanced else s.majority,
         STAGE_TITLES["plain"]: lambda s: s.accuracy,
         STAGE_TITLES["bias"]: lambda s: s.accuracy_at("bias"),
         STAGE_TITLES["adapted"]: lambda s: s.accuracy_adapted,
-        "95% interval": lambda s: _last(s, "interval"),
+        "95% CI": lambda s: _last(s, "interval"),
         "SD": lambda s: s.deviation(s.last_stage),
         "Macro-F1": lambda s: _last(s, "macro_f1"),
         "Balanced": lambda s: None if s.is_balanced else _last(s, "balanced_accuracy"),
@@ -77,23 +84,20 @@ def _summary(evaluation: "Evaluation") -> Table:
             stages = {STAGE_TITLES[stage]: value for stage, value in means.items()}
             rows.append({"Recipe": recipe, "Train": "Mean", **stages})
 
-    notes = [
-        "Columns after the accuracies describe the last of them; the interval resamples writers."
-    ]
-    notes += ["Survives: the percentage of the lead over chance that masking leaves."] * (
-        "Survives" in titles
-    )
+    notes = [meaning for title, meaning in MEANINGS.items() if title in titles]
     notes += [SAME_FAMILY] * any(score.same_family for score in scores)
     notes += dict.fromkeys(warning for score in scores for warning in score.warnings)
     notes += dict.fromkeys(f"{pair_name(s)}: {note}" for s in scores for note in score_notes(s))
     notes += [f"No score for {reason}" for reason in evaluation.skipped]
-    notes += [f"Signature: {score.signature}" for score in scores]
+    notes += [f"Signature of {pair_name(score)}: {score.signature}" for score in scores]
     title = "Accuracy in percent" + ("" if recipes[1:] else f", recipe {recipes[0]}")
     return Table(title, titles, [[row.get(title, "") for title in titles] for row in rows], notes)
 
 
 def _details(score: "Score") -> list[Table]:
     own, name = score.measures[score.last_stage], f"{pair_name(score)}, {score.last_stage}"
+    if (repeats := score.protocol["repeats"]) > 1:
+        name += f", summed over {repeats} repeats"
     by_l1 = zip(score.l1s, map(sum, own.confusion), own.precision, own.recall, own.f1, strict=True)
     confusion: list[list[Cell]] = [[l1, *own.confusion[n]] for n, l1 in enumerate(score.l1s)]
     return [

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from corpora.errors import NliError, UsageError, suggestion
 from corpora.files.text import read_text
-from nlitool.recipes.checking import check_recipe
+from nlitool.recipes.checking import SECTIONS, check_recipe
 from nlitool.recipes.recipe import Recipe
 
 BUNDLED = Path(__file__).parent
@@ -31,10 +32,14 @@ def load_recipes(
 ) -> list[Recipe]:
     """The recipe, or each variant that its `[sweep]` lists. `settings` has dotted keys."""
     path = _find(source, Path())
-    tables = _changed(_read(path), settings or {})
+    written, settings = _read(path), settings or {}
+    tables = _changed(written, settings)
+    # A changed recipe must not pass for the one that it is named after.
+    usual = dotted(_merged({key: asdict(kind()) for key, kind in SECTIONS.items()}, written))
+    name = [path.stem, *(f"{k}={v}" for k, v in settings.items() if usual.get(k.lower()) != v)]
     place = f"recipe {path.stem}" if path.parent == BUNDLED else str(path)
     return [
-        check_recipe(" ".join([path.stem, *label]), _changed(tables, changes), place)
+        check_recipe(" ".join(name + label), _changed(tables, changes), place)
         for label, changes in _variants(tables.get("sweep", {}), place, tables.get("features", {}))
     ]
 

@@ -52,7 +52,7 @@ class Cell:
         files = {"features.mrc.file": mrc} if self.needs_mrc else {}
         recipe = load_recipe(self.recipe, self.settings | files)
         groups = tuple(group for group in recipe.groups if self.only in ("", group.name))
-        return replace(recipe, groups=groups, name=f"{recipe.name} table {self.table}: {self.row}")
+        return replace(recipe, groups=groups, name=f"{self.recipe} table {self.table}: {self.row}")
 
 
 @dataclass(frozen=True)

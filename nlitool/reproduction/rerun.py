@@ -10,9 +10,10 @@ from corpora.l1 import parse_l1s
 from corpora.progress import Progress
 from corpora.store.connection import Store
 from nlitool.evaluation.experiment import Experiment
+from nlitool.evaluation.plans import Plan
 from nlitool.evaluation.pool import Part, Pool
 from nlitool.evaluation.results import Score
-from nlitool.evaluation.trial import Plan, TooFewTexts, prepare_trial
+from nlitool.evaluation.trial import TooFewTexts, prepare_trial
 from nlitool.parallel import Workers
 from nlitool.recipes.recipe import Recipe
 from nlitool.reproduction.figures import Figure

@@ -1,0 +1,129 @@
+"""Signatures, kept runs and notes say what a score rests on."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import SGDClassifier
+from sklearn.pipeline import make_pipeline
+
+import nlitool
+from tests.learners import L1S, corpus, load
+
+
+def score(cli, *arguments):
+    return cli(*arguments, "--json").json["results"][0]
+
+
+def split(number):
+    return "train" if number < 40 else "dev" if number < 50 else "test"
+
+
+def test_a_signature_ignores_what_cannot_change_the_number(cli):
+    load(cli, "a")
+    load(cli, "renamed", load(cli, "b"))
+    same = (["b"], ["renamed"], ["b", "--no-join", "--prior", "uniform", "--folds", 3])
+    found = [score(cli, "crosseval", "--train", "a", "--test", *own) for own in same]
+    assert len({(s["signature"], s["recipe"], s["accuracy_adapted"]) for s in found}) == 1
+
+
+def test_a_signature_follows_writers_and_whether_adaptation_took_place(cli):
+    rows = load(cli, "a", corpus("a", (30, 40, 50)))
+    load(cli, "nameless", [row | {"author": None} for row in rows])
+    runs = (["a"], ["nameless"], ["a", "--prior", "uniform"])
+    assert len({score(cli, "evaluate", "--folds", 2, *own)["signature"] for own in runs}) == 3
+
+
+def test_a_kept_run_is_not_reused_after_its_development_set_changed(cli):
+    for name in "abc":
+        load(cli, name)
+    Path("sweep.toml").write_text("features.word.longest = 1\nsweep.classifier.C = [1, 2]")
+    command = ("crosseval", "--train=a", "--test=b", "--adapt-on=c", "--recipe=sweep.toml")
+    before = score(cli, *command)
+    assert score(cli, *command) == before
+    load(cli, "c", corpus("more"))
+    assert score(cli, *command)["run"] != before["run"]
+
+
+def test_a_changed_recipe_says_so(cli):
+    load(cli, "a")
+    table = cli("evaluate", "a", "--folds", 2, "--set", "classifier.C=2").out
+    assert "recipe default classifier.C=2" in table
+
+
+def test_a_given_split_gets_the_same_answers_whatever_its_labels(cli):
+    rows, answers = corpus("t", (60, 60, 50), split=split), []
+    load(cli, "t", rows)
+    load(cli, "blind", [row | ({"l1": ""} if row["split"] == "test" else {}) for row in rows])
+    for name in ("t", "blind"):
+        assert score(cli, "evaluate", name, "--predictions", "p.csv")["l1s"] == list(L1S)
+        answers.append([row["plain"] for row in csv.DictReader(Path("p.csv").read_text().split())])
+    assert len(answers[0]) == 20
+    assert answers[0] == answers[1]
+
+
+def test_a_score_on_part_of_a_given_split_says_so(cli):
+    rows = corpus("t", 60, split=split) + corpus("u", 4, l1s=["Thai"], split=lambda n: "test")
+    rows[59]["l1"] = ""
+    load(cli, "t", rows)
+    warnings = " ".join(score(cli, "evaluate", "t")["warnings"])
+    assert "Only 29 of t:test's 34 texts" in warnings and "no label" in warnings
+
+
+def test_the_development_set_is_not_trained_on_and_needs_known_shares(cli):
+    load(cli, "t", corpus("t", 60, split=split))
+    load(cli, "skewed", corpus("skewed", (40, 10, 10)))
+    assert score(cli, "evaluate", "t", "--adapt-on", "t:dev")["train"] == ["t:train"]
+    assert score(cli, "evaluate", "t", "--adapt-on", "skewed")["accuracy_adapted"] is None
+
+
+def test_unbalanced_folds_are_not_adapted_and_an_untaught_l1_is_named(cli):
+    rows = corpus("a", prompt=lambda n: "PQ"[n // 20])
+    load(cli, "a", [row | ({"prompt": "P"} if row["l1"] == "Korean" else {}) for row in rows])
+    found = score(cli, "evaluate", "a", "--across-prompts")
+    assert found["accuracy_adapted"] is None
+    assert "no text of Korean" in found["warnings"][0]
+
+
+def test_unlabelled_texts_train_no_fold(cli):
+    load(cli, "a")
+    load(cli, "blind", [row | {"l1": ""} for row in corpus("b")], "--family", "other")
+    found = score(cli, "evaluate", "blind", "--setting", "open-2", "--folds", 2)
+    assert found["training_texts"] == 120
+
+
+def test_a_pipeline_with_no_seed_gets_the_protocols(cli):
+    load(cli, "a")
+    load(cli, "b")
+    pipeline = make_pipeline(CountVectorizer(), SGDClassifier())
+    with nlitool.open_store() as store:
+        first, second = (nlitool.crosseval(store, recipe=pipeline).to_json() for _ in range(2))
+    assert first == second
+
+
+def test_a_model_that_knows_nothing_does_not_pass_in_silence(cli):
+    load(cli, "a")
+    nothing = "--set=weighting.cutoff=999"
+    assert "one answer to all" in cli("evaluate", "a", "--folds=2", nothing).out
+    assert "No feature" in cli("train", "-o", "a.model", nothing, status=1).err
+
+
+def test_train_replaces_no_corpus_file_and_refuses_an_ensemble_of_two_texts(cli):
+    load(cli, "a", corpus("a", 1, l1s=L1S[:2]))
+    assert "would be lost" in cli("train", "-o", "a.jsonl", status=2).err
+    assert "ensemble" in cli("train", "-o", "m", "--set=ensemble.members=features", status=1).err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--train", "a", "b", "--test", "c"], "b is on neither side"),
+        (["--l1s", "French,", "Korean"], "--l1s French,Korean"),
+        (["a,", "b,c", "--adapt-on", "a,b"], "takes one corpus"),
+    ],
+)
+def test_lists_with_spaces_are_not_misread(cli, arguments, message):
+    for name in "abc":
+        load(cli, name, corpus(name, 2))
+    assert message in cli("crosseval", *arguments, status=2).err
