@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ import typer
 
 from corpora.errors import NliError
 from corpora.progress import Progress
-from nlitool.report.table import Result, TableFormat
+from nlitool.report.table import Result, Table, TableFormat, as_text
 
 SECONDS_BETWEEN_LOG_LINES = 10
 
@@ -36,7 +37,12 @@ class Output:
         if self.json:
             print(json.dumps(result.to_json(), indent=2, default=str))
         elif tables := result.tables():
-            print("\n\n".join(table.render(self.table_format) for table in tables))
+            print("\n\n".join(map(self._rendered, tables)))
+
+    def _rendered(self, table: Table) -> str:
+        if self.table_format == TableFormat.TEXT and sys.stdout.isatty():
+            return as_text(table, shutil.get_terminal_size().columns)
+        return table.render(self.table_format)
 
 
 def confirm(question: str, yes: bool) -> None:

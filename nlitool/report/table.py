@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -48,16 +49,33 @@ def cell_text(cell: Cell) -> str:
     return "-" if cell is None else re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", cell)
 
 
-def _text(table: Table) -> str:
+def as_text(table: Table, width: int | None = None) -> str:
+    """With a `width`, notes are wrapped, and figures too many for a line go on in a block below."""
     lines = [[cell_text(cell) for cell in row] for row in (table.columns, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     pads = [str.rjust if table.is_numeric(i) else str.ljust for i in range(len(widths))]
-    lines.insert(1, ["-" * width for width in widths])
-    body = (
-        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, line, widths, strict=True))
-        for line in lines
+    lines.insert(1, ["-" * own for own in widths])
+    blocks = (
+        "\n".join("  ".join(pads[i](line[i], widths[i]) for i in own).rstrip() for line in lines)
+        for own in _blocks(widths, width)
     )
-    return "\n".join([cell_text(table.title), *map(str.rstrip, body), *map(cell_text, table.notes)])
+    notes = list(map(cell_text, table.notes))
+    if width:
+        wrapper = textwrap.TextWrapper(width, "", "  ", break_long_words=False)
+        wrapper.break_on_hyphens = False
+        notes = list(map(wrapper.fill, notes))
+    return "\n".join([cell_text(table.title), "\n\n".join(blocks), *notes])
+
+
+def _blocks(widths: list[int], width: int | None) -> list[list[int]]:
+    """The columns of each block. Each starts with the first, and passages are not parted."""
+    blocks = [[0]]
+    for column in range(1, len(widths)):
+        needed = sum(widths[own] + 2 for own in blocks[-1]) + widths[column]
+        if width and needed > width and max(widths) < width / 2:
+            blocks.append([0])
+        blocks[-1].append(column)
+    return blocks
 
 
 def _markdown(table: Table) -> str:
@@ -96,6 +114,7 @@ def _latex(table: Table) -> str:
     def line(row: Sequence[Cell]) -> str:
         return " & ".join(map(escape, row)) + r" \\"
 
+    footnotes = [note for note in table.notes if note.startswith("†")]
     alignment = "".join("r" if table.is_numeric(i) else "l" for i in range(len(table.columns)))
     return "\n".join(
         [
@@ -104,7 +123,7 @@ def _latex(table: Table) -> str:
             line(table.columns) + r" \midrule",
             *map(line, table.rows),
             r"\bottomrule\end{tabular}",
-            rf"\caption{{{escape(table.title)}}}",
+            rf"\caption{{{escape('. '.join([table.title, *footnotes]))}}}",
             *(f"% {cell_text(note)}" for note in table.notes),
             r"\end{table}",
         ]
@@ -112,7 +131,7 @@ def _latex(table: Table) -> str:
 
 
 RENDERERS = {
-    TableFormat.TEXT: _text,
+    TableFormat.TEXT: as_text,
     TableFormat.MARKDOWN: _markdown,
     TableFormat.CSV: _csv,
     TableFormat.LATEX: _latex,

@@ -51,7 +51,7 @@ def describe_recipe(settings: Mapping[str, Any], families: Collection[str]) -> I
     if member := MEMBERS.get(ensemble["members"]):
         yield (
             f"One was trained for each {member}, and a meta-classifier "
-            f"({ensemble['meta'].replace('_', ' ')}) combined their {ensemble['inputs']}.""
+            f"({ensemble['meta'].replace('_', ' ')}) combined their {ensemble['inputs']}."
         )
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 
 from corpora.document import Document
 from nlitool.evaluation.results import Evaluation, Score
-from nlitool.evaluation.tables import pair_name
 from nlitool.report.page import Section, Terms
 from nlitool.report.table import Table
 
@@ -49,13 +48,13 @@ def telling_section(evaluation: Evaluation, hidden: set[tuple[str, str]]) -> Sec
             sides.setdefault((score.recipe, *score.train), score)
     several = len({recipe for recipe, *_ in sides}) > 1
     tables = [
-        _table(pair_name(score) + f", {score.recipe}" * several, score.telling, hidden)
+        _table("+".join(score.train) + f", {score.recipe}" * several, score.telling, hidden)
         for score in list(sides.values())[:TABLES_SHOWN]
     ]
     return Section(
         "Most telling features",
-        "The features with the largest weights for each L1, the largest first; ␣ is a space in a "
-        "character n-gram. They show what a model learnt in training, topics included."
+        "The features with the largest weights for each L1, the largest first, without runs of "
+        "characters. They show what a model learnt in training, topics included."
         + f" The first {TABLES_SHOWN} models are shown."
         * (len(sides) > TABLES_SHOWN),
         tables=tables,
@@ -65,7 +64,7 @@ def telling_section(evaluation: Evaluation, hidden: set[tuple[str, str]]) -> Sec
 def _table(name: str, telling: Mapping[str, list[str]], hidden: set[tuple[str, str]]) -> Table:
     shown = {l1: [f for f in features if (l1, f) not in hidden] for l1, features in telling.items()}
     rows = [(l1, Terms(features)) for l1, features in shown.items()]
-    table = Table(f"Model of {name}", ["L1", "Features"], rows)
+    table = Table(f"Trained on {name}", ["L1", "Features"], rows)
     if count := sum(map(len, telling.values())) - sum(map(len, shown.values())):
         table.notes.append(f"{count} withheld: few writers use their words.")
     return table

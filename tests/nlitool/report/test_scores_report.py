@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from nlitool import load_recipe
+from nlitool.report.pages.recipe_prose import describe_recipe
 from tests.nlitool.stocking import stock
 from tests.prose import prose
 
@@ -71,6 +73,19 @@ def test_the_methods_follow_the_options(report):
     for phrase in ("in 2 folds of whole writers", "were masked", "--min-tokens 5"):
         assert phrase in methods
     assert "No known writer" not in methods
+
+
+def test_the_methods_claim_no_step_that_did_not_run(report):
+    steps = ["adaptation.method=self_training", "training.join=99", "training.join_only=tweets"]
+    _, page = report("evaluate", "blogs", "--folds=2", "--balance", *(f"--set={s}" for s in steps))
+    methods = section(page, "For a paper").css_first(".prose").text()
+    assert "bias adaptation" in methods
+    assert not any(step in methods for step in ("self-training on", "were joined", "on each side"))
+
+
+def test_the_encoder_is_described_as_what_it_is():
+    said = " ".join(describe_recipe(load_recipe("accurate").settings(), []))
+    assert "layers 5 and 8 of a frozen FacebookAI/roberta-base (whitened" in said
 
 
 def test_a_test_set_with_no_labels_still_gets_a_page(report):
