@@ -4,7 +4,7 @@
 
 One only copies the file's four columns. The other stores the same rows as nlitool, with token
 count, text hash and pseudonym. nlitool also cleans each text, looks up its L1, checks that it is
-English and flags duplicates.
+English and flags duplicates. It uses two processes, and the memory shown is the larger one's.
 """
 
 import argparse

@@ -81,7 +81,8 @@ def main():
                 "nlitool": measure(*NLITOOL, "import", name, path, "--db", Path(folder, "nli.db")),
             }
         for way, run in runs.items():
-            print(f"{name:8}{way:8}{run.cpu_seconds:6.2f} CPU s {run.peak_mb:5.0f} MB")
+            times = f"{run.seconds:6.2f} s {run.cpu_seconds:6.2f} CPU s"
+            print(f"{name:8}{way:8}{times} {run.peak_mb:5.0f} MB")
 
 
 if __name__ == "__main__":

@@ -40,9 +40,11 @@ class Post(NamedTuple):
 
 def id_problem(id: str) -> str | None:
     """Why this cannot be a post's ID, with the fix."""
+    if ID.fullmatch(id):
+        return None
     if ROUNDED.fullmatch(id):
         return f"the ID {id} has been rounded. {ROUNDING_ADVICE}"
-    return None if ID.fullmatch(id) else f"{id[:60]!r} is no post ID, which is 1 to 19 digits."
+    return f"{id[:60]!r} is no post ID, which is 1 to 19 digits."
 
 
 def read_posts(record: Mapping[str, Any], place: str) -> list[Post]:
@@ -77,14 +79,14 @@ def _post(post: Mapping[str, Any], place: Mapping[str, Any] | None) -> Post:
     cited = post.get("referenced_tweets") or post.get("referenced_posts") or ()
     in_india = place is not None and str(place.get("country_code")).strip().upper() == "IN"
     return Post(
-        id=str(post.get("id_str") or post["id"]),
-        text=text,
-        writer=str(writer) if writer else None,
-        date=read_day(post.get("created_at")),
-        language=str(post.get("lang") or ""),
-        region=find_region(place.get("full_name")) if place and in_india else None,
-        is_retweet=bool(post.get("retweeted_status"))
-        or any(other.get("type") in ("retweeted", "reposted") for other in cited),
+        str(post.get("id_str") or post["id"]),
+        text,
+        str(writer) if writer else None,
+        read_day(post.get("created_at")),
+        str(post.get("lang") or ""),
+        find_region(place.get("full_name")) if place and in_india else None,
+        bool(post.get("retweeted_status"))
+        or (bool(cited) and any(other.get("type") in ("retweeted", "reposted") for other in cited)),
     )
 
 

@@ -80,10 +80,8 @@ def _as_cell(value: Any) -> str:
 
 def _as_rows(records: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Row]:
     for number, record in records:
-        yield (
-            number,
-            {column_key(k): v if type(v) is str else _as_cell(v) for k, v in record.items()},
-        )
+        cells = {column_key(k): v if type(v) is str else _as_cell(v) for k, v in record.items()}
+        yield number, cells
 
 
 def is_json(member: Member) -> bool:

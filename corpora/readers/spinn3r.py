@@ -32,7 +32,7 @@ ITEM_START = re.compile(rb"<item[\s>]")
 LANGUAGE = re.compile(rb"<dc:lang(?:\s[^>]*)?>\s*([\w-]{2,20})")
 BLOCK_BYTES = 2**20
 MAX_ITEM_BYTES = 32 * 2**20
-BREAKS = re.compile(r"^(br|p|div|li|tr|blockquote|h\d)$")
+BREAKS = {"br", "p", "div", "li", "tr", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"}
 
 
 def read(reading: Reading) -> Iterator[Document]:
@@ -96,9 +96,10 @@ def _plain_text(markup: str) -> str:
     from bs4 import BeautifulSoup
 
     page = BeautifulSoup(f"<div>{' '.join(markup.split()) if '<' in markup else markup}", "lxml")
-    for block in page.find_all(BREAKS):
-        block.insert(0, "\n")
-        block.append("\n")
+    for block in page.find_all():
+        if block.name in BREAKS:
+            block.insert(0, "\n")
+            block.append("\n")
     lines = (" ".join(line.split()) for line in page.get_text().splitlines())
     return "\n".join(filter(None, lines))
 

@@ -62,7 +62,6 @@ class Store:
         if not self._has_corpora():  # a first import may have been killed
             self._try_journal("WAL")
         self.db.execute("PRAGMA synchronous = NORMAL")
-        self.db.execute(f"PRAGMA cache_size = -{CACHE_KB}")
 
     def _has_corpora(self) -> bool:
         return self.db.execute("SELECT 1 FROM corpora").fetchone() is not None
@@ -104,6 +103,7 @@ class Store:
     @contextmanager
     def large_transaction(self) -> Iterator[None]:
         """A store with nothing to read yet is filled directly, where WAL would write all twice."""
+        self.db.execute(f"PRAGMA cache_size = -{CACHE_KB}")
         if not self._has_corpora():
             self._try_journal("DELETE")
         try:

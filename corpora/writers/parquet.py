@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import accumulate
 from pathlib import Path
@@ -35,7 +36,7 @@ def _column(values: Sequence[Any], kind: Any) -> Any:
 
 
 class _Writer:
-    """Holds one row group at a time."""
+    """Gathers one row group while a thread compresses the last."""
 
     def __init__(self, target: Path | IO[bytes]) -> None:
         import pyarrow
@@ -49,6 +50,8 @@ class _Writer:
         )
         self._rows: list[tuple[Any, ...]] = []
         self._characters = 0
+        self._thread = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
 
     def add(self, document: Document) -> None:
         self._rows.append(flat_row(document))
@@ -59,18 +62,26 @@ class _Writer:
     def _flush(self) -> None:
         if self._rows:
             columns = map(_column, zip(*self._rows, strict=True), self._schema.types)
-            self.file.write_batch(self._batch(list(columns), schema=self._schema))
+            batch = self._batch(list(columns), schema=self._schema)
+            self.wait()
+            self._writing = self._thread.submit(self.file.write_batch, batch)
         self._rows, self._characters = [], 0
 
+    def wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
     def close(self) -> None:
-        self._flush()
-        self.file.close()
+        with self.file, self._thread:
+            self._flush()
+            self.wait()
 
 
 def write_parquet(shipment: Shipment, file: IO[bytes]) -> None:
     with closing(_Writer(file)) as writer:
         for document in shipment:
             writer.add(document)
+        writer.wait()
         writer.file.add_key_value_metadata({"nlitool": json.dumps(shipment.card().to_json())})
 
 
