@@ -1,5 +1,6 @@
 """What is done to a text before features are taken from it."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -28,6 +29,7 @@ class Preparation:
         return replace(self, mask_names=True, drop_non_latin=True)
 
     def apply(self, text: str) -> str:
+        text = unicodedata.normalize("NFC", text)  # as for its hash: "é" has two encodings
         if self.drop_non_latin and not text.isascii():
             text = _other_scripts().sub("", text.translate(FULL_WIDTH))
         if self.mask_names:
