@@ -38,15 +38,23 @@ class RunList:
         columns = ["Run", "Recipe", "Hash", "Setting", "Train", "Test", "L1s", "Texts"]
         rows = [
             [
-                *(s.run, s.recipe, s.signature.partition("|")[0].rpartition("#")[2], s.setting),
+                *(s.run, s.recipe, s.signed["recipe"].rpartition("#")[2], s.setting),
                 *("+".join(s.train), s.test + " †" * s.same_family, len(s.l1s), s.texts),
                 *(s.accuracy, s.accuracy_adapted),
             ]
             for s in self.scores
         ]
         notes = [SAME_FAMILY] * any(score.same_family for score in self.scores)
+        notes += [f"Run {s.run}: {own}" for s in self.scores if (own := _unusual(s))]
         notes += [] if rows else ["None yet. `crosseval`, `evaluate` and `reproduce` keep theirs."]
         return [Table("Kept runs", [*columns, "Plain", "Adapted"], rows, notes)]
+
+
+def _unusual(score: Score) -> str:
+    """The options that were not the usual ones, so that like runs can be told apart."""
+    usual, signed = ("default", "uniform", "none", "0"), score.signed
+    others = (f"{k}:{signed[k]}" for k in ("selection", "prior", "seed") if signed[k] not in usual)
+    return " ".join([*signed["protocol"].split(",")[1:], *others])
 
 
 def runs(store: Store, numbers: Iterable[int] = ()) -> RunList:

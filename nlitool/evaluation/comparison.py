@@ -1,6 +1,5 @@
 """A paired test of two runs on the test texts that they share."""
 
-import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -111,7 +110,7 @@ def compare_scores(first: Score, second: Score, stages: tuple[str, str] = ("", "
             f"The test sets differ: they have {sides[0].texts:,} and {sides[1].texts:,} texts, and "
             f"only the {shared:,} that they share count here."
         )
-    elif len({re.sub(r".*\|test:[^#]*|\|.*", "", s.signature) for s in scores}) > 1:
+    elif len({score.signed["test"] for score in scores}) > 1:
         warnings.append(
             "The test corpus, or the selection from it, changed between the runs. Texts are "
             "paired by their ids."

@@ -107,6 +107,5 @@ class Experiment:
             assert isinstance(first.system, Recipe)
             texts = [self.pool.texts[row] for row in first.train[first.labels == label]]
             seen = sightings(first.system, markers, texts, self._extractor)
-            score.telling[score.l1s[label]] = [
-                seen[m].description.name for m in markers if m in seen
-            ]
+            names = (seen[marker].description.name for marker in markers if marker in seen)
+            score.telling[score.l1s[label]] = list(dict.fromkeys(names))

@@ -71,6 +71,11 @@ class Score:
             self.warnings = [*self.warnings, ONE_ANSWER.format(self.test)]
 
     @property
+    def signed(self) -> dict[str, str]:
+        """The signature's fields."""
+        return dict(own.partition(":")[::2] for own in self.signature.split("|"))
+
+    @property
     def texts(self) -> int:
         return self.predictions.repeats.count(0)
 

@@ -71,7 +71,7 @@ def explain_decision(evidence: Evidence, top: int, doubt: str | None) -> Decisio
     def lead(own: Scores) -> Scores:
         return own[:, first] - own[:, second]
 
-    weights = np.zeros(len(evidence.matrix.keys))
+    weights: Scores = np.zeros(len(evidence.matrix.keys))
     for voice in evidence.voices:
         columns, coefficients, values = evidence.means(voice, np.zeros(1, np.int64))
         weights[columns] += lead(coefficients) * values[:, 0]

@@ -50,29 +50,54 @@ def cell_text(cell: Cell) -> str:
 
 
 def as_text(table: Table, width: int | None = None) -> str:
-    """With a `width`, notes are wrapped, and figures too many for a line go on in a block below."""
+    """With a `width`, prose is wrapped, and figures too many for a line go on in a block below."""
     lines = [[cell_text(cell) for cell in row] for row in (table.columns, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines = _wrapped(lines, width) if width else lines
+    widths = _widths(lines)
     pads = [str.rjust if table.is_numeric(i) else str.ljust for i in range(len(widths))]
     lines.insert(1, ["-" * own for own in widths])
+    is_figures = 2 * pads.count(str.rjust) > len(pads)
     blocks = (
         "\n".join("  ".join(pads[i](line[i], widths[i]) for i in own).rstrip() for line in lines)
-        for own in _blocks(widths, width)
+        for own in _blocks(widths, width if is_figures else None)
     )
     notes = list(map(cell_text, table.notes))
     if width:
-        wrapper = textwrap.TextWrapper(width, "", "  ", break_long_words=False)
-        wrapper.break_on_hyphens = False
-        notes = list(map(wrapper.fill, notes))
+        notes = [line for note in notes for line in _wrap(note, width)]
     return "\n".join([cell_text(table.title), "\n\n".join(blocks), *notes])
 
 
+def _widths(lines: list[list[str]]) -> list[int]:
+    return [max(map(len, column)) for column in zip(*lines, strict=True)]
+
+
+def _wrapped(lines: list[list[str]], width: int) -> list[list[str]]:
+    """Where one column of prose makes the table too wide, its cells take several lines."""
+    widths = _widths(lines)
+    *others, widest = sorted(widths)
+    room = max(width - sum(others) - 2 * len(others), width // 3)
+    if widest <= room or max(others, default=0) > width // 3:
+        return lines
+    column, (header, *rows) = widths.index(widest), lines
+    return [header] + [
+        [part if place == column else cell * (not number) for place, cell in enumerate(row)]
+        for row in rows
+        for number, part in enumerate(_wrap(row[column], room) or [""])
+    ]
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    return textwrap.wrap(
+        text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+
+
 def _blocks(widths: list[int], width: int | None) -> list[list[int]]:
-    """The columns of each block. Each starts with the first, and passages are not parted."""
+    """The columns of each block. Each starts with the first."""
     blocks = [[0]]
     for column in range(1, len(widths)):
         needed = sum(widths[own] + 2 for own in blocks[-1]) + widths[column]
-        if width and needed > width and max(widths) < width / 2:
+        if width and needed > width and blocks[-1][1:]:
             blocks.append([0])
         blocks[-1].append(column)
     return blocks

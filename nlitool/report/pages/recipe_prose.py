@@ -15,6 +15,7 @@ PREPARATIONS = {
     "collapse_spaces": "white space was collapsed",
     "mask_names": "names of places, languages and people were masked",
 }
+VALUES = {"count": "counted", "log": "log-counted"}
 MEMBERS = {"features": "feature group", "corpora": "training corpus"}
 
 
@@ -69,7 +70,7 @@ def _group(group: Mapping[str, Any]) -> str:
         name += " features"
     kind = FEATURES[group["type"]].kind
     details = ["lower-cased"] * bool(group.get("lowercase"))
-    details += [group["values"].replace("count", "counted")] * (kind == "presence")
+    details += [VALUES.get(group["values"], group["values"])] * (kind == "presence")
     details += ["scaled"] if kind == "measure" else ["idf-weighted"] * group["idf"]
     details += [f"in at least {group['cutoff']} training texts"] * (group["cutoff"] > 1)
     details += [f"weight {group['weight']:g}"] * (group["weight"] != 1)

@@ -95,3 +95,5 @@ def test_runs_lists_what_was_kept(cli, corpora):
     assert [row[0] for row in listed] == ["1", "2"]
     assert all(f"#{row[-8]}|" in own["signature"] for row, own in zip(listed, scores, strict=True))
     assert "Confusion" in cli("runs", 2).out
+    score(cli, "--seed", 7)
+    assert "Run 3: seed:7" in cli("runs").out

@@ -115,6 +115,11 @@ def test_train_replaces_no_corpus_file_and_refuses_an_ensemble_of_two_texts(cli)
     assert "ensemble" in cli("train", "-o", "m", "--set=ensemble.members=features", status=1).err
 
 
+def test_two_encodings_of_an_accent_are_one_text():
+    prepare = nlitool.load_recipe("brooke2013").prepare
+    assert prepare.apply("cafe\u0301") == prepare.apply("caf\u00e9")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
