@@ -1,6 +1,6 @@
 """Comparing a corpus with a manifest."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from corpora.l1 import find_l1, macrolanguage
@@ -41,9 +41,12 @@ def _check(held: Holding, listed_l1: str | None, listed_hash: str | None) -> Che
     return Checked(held.address, verdict, None, held.l1, listed_l1)
 
 
-def check_as_fetched(holdings: Iterable[Holding]) -> Iterator[Checked]:
-    """Against the manifests that the corpus was fetched from."""
-    return (_check(held, held.listed_l1, held.listed_hash) for held in holdings)
+def check_as_fetched(
+    holdings: Iterable[Holding], hashes: Mapping[str | None, str | None]
+) -> Iterator[Checked]:
+    """Against the manifests that the corpus was fetched from; else against `hashes`, by id."""
+    for held in holdings:
+        yield _check(held, held.listed_l1, held.listed_hash or hashes.get(held.id))
 
 
 def check_against(

@@ -113,11 +113,18 @@ def _key(address: str) -> str:
 def verify(
     store: Store, corpus: str, manifest: str | os.PathLike[str] | None = None
 ) -> Verification:
-    """Hash each stored text and compare it with `manifest`; else with those it was fetched from."""
-    find_corpora(store, [corpus])
+    """Hash each stored text and compare it with `manifest`; else with those it was fetched from.
+
+    Where those gave a Lang-8 entry no hash, the bundled manifest's stands in.
+    """
+    [found] = find_corpora(store, [corpus])
     holdings = read_holdings(store, corpus)
     if manifest is None:
-        checks = check_as_fetched(holdings)
+        is_lang8 = found.source == LANG8.name
+        bundled = (
+            manifests.read_manifest(manifests.bundled_manifest(LANG8.name)) if is_lang8 else ()
+        )
+        checks = check_as_fetched(holdings, {entry_id(row.address): row.hash for row in bundled})
     else:
         rows = manifests.read_manifest(manifest)
         checks = check_against(holdings, rows, _key)

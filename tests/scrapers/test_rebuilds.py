@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from corpora.document import pseudonym
+from corpora.manifest import bundled_manifest, read_manifest
 from corpora.store.connection import Store
 from corpora.store.pages import read_page
 from tests.scrapers.lang8_pages import (
@@ -182,3 +183,14 @@ def test_a_merge_is_all_or_nothing(cli):
     assert "absent.db" in cli("merge", "other.db", "absent.db", status=1).err
     assert "no corpus" in cli("status", "lang8", status=1).err
     assert "itself" in cli("merge", "nli.db", status=2).err
+
+
+def test_saved_pages_are_verified_against_the_bundled_hashes(cli):
+    listed = next(row for row in read_manifest(bundled_manifest("lang8")) if row.hash)
+    *_, user, _, number = listed.address.split("/")
+    Path("pages").mkdir()
+    Path("pages/listed.html").write_bytes(page(int(number), user=user))
+    Path("pages/other.html").write_bytes(page(1))
+    cli("fetch", "lang8", "--from", "pages")
+    found = cli("verify", "lang8", "--json").json
+    assert (found["changed_rows"], found["unchecked"]) == ([listed.address], 1)
