@@ -1,7 +1,9 @@
 """A frozen pretrained encoder's hidden states, averaged over each text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,8 @@ from nlitool.features.findings import Description, Occurrences
 from nlitool.features.keys import SEED
 
 MOST_PIECES = 512
+# PyTorch uses every core by itself, and neither its import nor a tokenizer is safe in threads.
+ONE_AT_A_TIME = Lock()
 
 
 @dataclass(frozen=True)
@@ -56,13 +60,19 @@ def encoder_states(
     """The means of two layers, over the text's first 512 pieces."""
     if not 0 <= lower < upper:
         raise NliError("The encoder's layers must be 0 <= lower < upper.")
-    tokenizer, network = _load(model, upper)
+    with ONE_AT_A_TIME:
+        return _mean_states(batch.texts, *_load(model, upper), (lower, upper))
+
+
+def _mean_states(
+    texts: Sequence[str], tokenizer: Any, network: Any, layers: tuple[int, int]
+) -> Vectors:
     import torch
 
     rows = []
     with torch.inference_mode():
-        for text in batch.texts:  # one at a time: padding would let a neighbour change its digits
+        for text in texts:  # one at a time: padding would let a neighbour change its digits
             pieces = tokenizer(text, truncation=True, max_length=MOST_PIECES, return_tensors="pt")
             states = network(**pieces, output_hidden_states=True).hidden_states
-            rows.append(torch.cat([states[layer][0].float().mean(0) for layer in (lower, upper)]))
+            rows.append(torch.cat([states[layer][0].float().mean(0) for layer in layers]))
     return Vectors(torch.stack(rows).numpy())

@@ -65,5 +65,5 @@ FEATURES = {
     "lemma_realization": FeatureType("ratios:lemma_realizations", LEMMAS, "ratio", slow=True),
     "complexity": FeatureType("complexity:complexity", PARSE, "measure", slow=True),
     "mrc": FeatureType("norms:mrc_norms", TOKENS, "measure"),
-    "encoder": FeatureType("encoder:encoder_states", kind="vector", slow=True),
+    "encoder": FeatureType("encoder:encoder_states", kind="vector"),
 }
