@@ -43,6 +43,8 @@ class Prior:
         for l1, share in self.named.items():
             name = self._name_among(l1, l1s)
             named[name] = named.get(name, 0) + share
+        if max(named.values(), default=0) > 1 and set(l1s) - set(named):
+            raise UsageError("--prior has a share above 1. Write 0.5 or 50%, or name every L1.")
         rest = max(round(1 - sum(named.values()), 9), 0) / max(len(set(l1s) - set(named)), 1)
         shares = np.array([named.get(l1, rest) for l1 in l1s])
         if not shares.sum():

@@ -34,10 +34,13 @@ def test_prior_spellings(prior, shares):
     assert Prior.parse(prior).shares(learners.L1S) == pytest.approx(shares)
 
 
-@pytest.mark.parametrize("prior", ["fr", "fr=much", "fr=-1", "fr=nan", "Frnch=1", "Thai=1"])
+@pytest.mark.parametrize(
+    "prior", ["fr", "fr=much", "fr=-1", "fr=nan", "Frnch=1", "Thai=1", "fr=50"]
+)
 def test_bad_priors_are_refused(prior):
     with pytest.raises(UsageError):
         Prior.parse(prior).check(learners.L1S)
+        Prior.parse(prior).shares(learners.L1S)
 
 
 @pytest.mark.parametrize(("topics", "least_gain"), [([None], 5), ([1, 2, 3, 4], 0)])
