@@ -49,7 +49,8 @@ def confirm(question: str, yes: bool) -> None:
     """Go on only if the user agrees, now or with --yes."""
     try:
         agreed = yes or typer.confirm(question, err=True)
-    except typer.Abort:
+    except RuntimeError:  # Typer's Abort, or no standard input at all
+        say("")
         agreed = False
     if not agreed:
         raise NliError("Not confirmed, so nothing was done. Answer y, or add --yes.")
