@@ -101,14 +101,6 @@ def _delete(store: Store, keys: list[Key]) -> int:
     return deleted.rowcount
 
 
-def delete_documents(store: Store, corpus: str, ids: Iterable[str]) -> int:
-    """Delete the documents and all that hangs on them, and count them. They may be stored again."""
-    if not (keys := [Key(corpus, id) for id in ids]):
-        return 0
-    with store.transaction():
-        return _delete(store, with_translations(store, keys))
-
-
 def carry_out(store: Store, removal: Removal) -> None:
     db = store.db
     with store.transaction():

@@ -8,7 +8,6 @@ import pytest
 from corpora.store.annotations import AnnotationCache
 from corpora.store.corpus import Corpus, add_corpus
 from corpora.store.documents import put_documents
-from corpora.store.removal import delete_documents
 from nlitool.api.reading import documents, open_store
 from nlitool.api.removing import remove_documents
 from nlitool.demo.data import write_demo_files
@@ -111,15 +110,6 @@ def test_nothing_made_from_a_text_stays_in_the_file(cli):
         assert remove_documents(store, "ja000").corpora == {"essays": 1, "english": 1}
         assert not any(b"Quillhaven" in path.read_bytes() for path in Path().glob("nli.db*"))
     assert column("SELECT packed FROM annotations") == [b"kept"]
-
-
-def test_plain_deletion_lets_a_document_return(cli):
-    rows = essays({"ja": 2})
-    import_rows(cli, rows)
-    with open_store() as store:
-        assert delete_documents(store, "essays", ["ja000", "absent"]) == 1
-    import_rows(cli, rows)
-    assert ids(cli) == ["ja000", "ja001"]
 
 
 def test_a_full_text_index_added_for_datasette_forgets_too(cli):
