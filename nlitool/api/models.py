@@ -25,6 +25,7 @@ from nlitool.learn.linear import Linear
 from nlitool.learn.model import Model, train_model
 from nlitool.learn.model_file import save_model
 from nlitool.learn.sample import Sample
+from nlitool.learn.skew import SkewCheck
 from nlitool.parallel import Workers
 from nlitool.recipes.loading import RecipeSource, load_recipe
 from nlitool.recipes.recipe import Recipe
@@ -78,7 +79,8 @@ def train(
 
     workers = workers or Workers()
     extractor = Extractor(workers, AnnotationCache(store), progress)
-    matrix = build_matrix([d.text for d in documents], recipe.extractions(), extractor)
+    texts = [document.text for document in documents]
+    matrix = build_matrix(texts, recipe.extractions(), extractor)
     labels = np.searchsorted(usable, pool.labels[rows])
     sample = Sample.of(matrix, documents, families(store))
     lesson = Lesson(sample, labels, len(l1s), seed, workers=workers.local)
@@ -86,6 +88,7 @@ def train(
     chosen = pool.selection.settings() | ({"min_texts": min_texts} if few else {})
     signature = sign(recipe, train=signed, selection=chosen, seed=seed)
     model = replace(train_model(recipe, lesson, l1s), parser=parser_of(recipe), signature=signature)
+    model.skew = SkewCheck.fit(texts, labels, len({part.corpus.family for part in parts}))
     if isinstance(model.fitted, Linear) and not len(model.fitted.space.keys):
         raise NliError(
             "No feature is in enough texts, so the model would know nothing. Train on more texts, "

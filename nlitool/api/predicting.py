@@ -92,7 +92,8 @@ def _answers(
     if judged:
         sample = model.sample(judged, extractor)
         scores = model.fitted.scores(sample)
-        scores = model.adapted(sample, scores, prior) if prior else scores
+        if prior:
+            scores = model.adapted([document.text for document in judged], sample, scores, prior)
         rows = iter(model.probabilities(scores).tolist())
     for document, doubt in zip(batch, doubts, strict=True):
         if doubt and not always:

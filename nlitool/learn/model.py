@@ -15,6 +15,7 @@ from nlitool.learn.fitting import Fitted, fit
 from nlitool.learn.lesson import Lesson
 from nlitool.learn.prior import Prior
 from nlitool.learn.sample import Sample, Scores
+from nlitool.learn.skew import SkewCheck
 from nlitool.recipes.recipe import Recipe
 
 log = logging.getLogger("nlitool")
@@ -23,10 +24,6 @@ MOST_FOR_CALIBRATION = 10_000
 SHARPNESSES = np.geomspace(0.02, 50, 120)
 OTHER_CORPUS = 0.8
 """Scores are this much less telling on another corpus than on held-out texts of the model's own."""
-
-# Signs that a batch is far from the expected shares; a change of corpus alone stayed below both.
-MOST_OFFSET = 1.4
-MOST_EXPECTED_LOSS = 0.12
 
 
 @dataclass
@@ -39,6 +36,7 @@ class Model:
     sharpness: float
     parser: str | None = None
     signature: str = ""
+    skew: SkewCheck | None = None
 
     def sample(self, documents: Sequence[Document], extractor: Extractor) -> Sample:
         extractions = [group.extraction(self.recipe.prepare) for group in self.recipe.groups]
@@ -49,7 +47,7 @@ class Model:
     def probabilities(self, scores: Scores) -> Scores:
         return softmax(scores.astype(float) * self.sharpness)
 
-    def adapted(self, sample: Sample, scores: Scores, prior: Prior) -> Scores:
+    def adapted(self, texts: Sequence[str], sample: Sample, scores: Scores, prior: Prior) -> Scores:
         """The scores adapted to their batch; or as they were, where that would likely do harm."""
         expected = prior.shares(self.l1s)
         if is_too_small(len(sample), expected):
@@ -59,7 +57,8 @@ class Model:
             )
             return scores
         adapted = adapt(self.recipe, sample, scores, expected, seed=0)
-        if not prior.given and self._is_skewed(scores, adapted.get("bias", adapted["adapted"])):
+        signs = (scores, self.probabilities(scores), adapted.get("bias", adapted["adapted"]))
+        if not prior.given and self.skew and self.skew.is_skewed(texts, *signs):
             log.warning(
                 "Not adapted: the batch looks far from equal shares of the L1s. If you know its "
                 "shares, give them with --prior; --prior uniform insists on equal ones."
@@ -71,13 +70,6 @@ class Model:
             "If the batch is skewed otherwise, or of one L1, leave --adapt out: it does harm."
         )
         return adapted["adapted"]
-
-    def _is_skewed(self, scores: Scores, evened: Scores) -> bool:
-        means = scores.mean(axis=0)
-        believed = self.probabilities(scores)
-        loss = believed.max(axis=1) - believed[np.arange(len(scores)), evened.argmax(axis=1)]
-        is_offset = means.max() - means.mean() > MOST_OFFSET * (scores - means).std()
-        return bool(is_offset or loss.mean() > MOST_EXPECTED_LOSS)
 
 
 def _worded(prior: Prior) -> str:

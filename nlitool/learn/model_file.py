@@ -16,12 +16,14 @@ from nlitool.learn.fitting import Routed
 from nlitool.learn.linear import Linear
 from nlitool.learn.meta import Forest, Polynomial
 from nlitool.learn.model import Model
+from nlitool.learn.skew import SkewCheck
 from nlitool.learn.space import Space
 from nlitool.recipes.checking import check_recipe
 from nlitool.recipes.recipe import Recipe
 
 FORMAT = 1
-KINDS = {kind.__name__: kind for kind in (Model, Routed, Stack, Linear, Space, Forest, Polynomial)}
+PARTS = (Model, Routed, Stack, Linear, Space, Forest, Polynomial, SkewCheck)
+KINDS = {kind.__name__: kind for kind in PARTS}
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:

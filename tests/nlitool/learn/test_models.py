@@ -1,4 +1,5 @@
 import pickle
+import random
 import zipfile
 from pathlib import Path
 
@@ -54,6 +55,19 @@ def test_adapting_a_tiny_or_skewed_batch_does_no_harm(cli, model, sizes):
     adapted = cli("predict", model, file, "--adapt")
     assert adapted.out == cli("predict", model, file).out
     assert "Not adapted" in adapted.err
+
+
+def test_a_balanced_batch_from_an_unlike_corpus_is_adapted(cli, model):
+    """Its jargon happens to hold words of one L1, so nearly every plain answer is that."""
+    rng, rows = random.Random(0), learners.corpus("b", 40, signal=0.1)
+    jargon = learners.text(rng, "French", 9, words=12)
+    for row in rows:
+        row["text"] += f" {jargon} {learners.text(rng, row['l1'], 0, 100, topic=1)}"
+    file = learners.write("b", rows)
+    plain, adapted = (
+        accuracy(cli("predict", model, file, *own), rows) for own in ([], ["--adapt"])
+    )
+    assert adapted > plain + 0.2
 
 
 def test_adaptation_meets_the_prior_and_says_what_it_did(cli, model):
