@@ -9,7 +9,7 @@ from zstandard import DICT_TYPE_RAWCONTENT, ZstdCompressionDict, ZstdCompressor,
 from corpora.outcome import Page
 from corpora.store.connection import Store
 
-SAMPLE_WRITERS, RECENT_DOCUMENTS = 16, 1000
+SAMPLE_WRITERS, RECENT_DOCUMENTS = 16, 5000  # a list may have hundreds of one writer in a row
 MARKUP_BYTES = 2**18
 PIECE = re.compile(rb'[^>\n",;]*.?', re.DOTALL)
 
