@@ -116,8 +116,7 @@ def run_job(material: Material, job: Job) -> Outcome:
         fitted = fit(system, Lesson(taught, job.labels, job.classes, job.seed, test, job.workers))
         scores = fitted.scores(material.sample[scored])
         if job.telling and isinstance(fitted, Linear):
-            readable = [n for n, group in enumerate(system.groups) if group.type != "character"]
-            outcome.markers = markers(fitted, job.telling, readable) if readable else []
+            outcome.markers = markers(fitted, job.telling)
     plain, development = scores[: len(test)], scores[len(test) :]
     stages = {"plain": plain}
     if job.expected is not None:

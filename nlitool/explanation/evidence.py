@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,10 +13,7 @@ from nlitool.features.keys import SEED
 from nlitool.learn.model import Model
 from nlitool.learn.sample import Rows, Scores, Units, numbered
 from nlitool.learn.space import frequencies, plain_view
-from nlitool.learn.telling import Marker, Sighting, sightings
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from nlitool.learn.telling import Marker, Sighting, readable_groups, sightings
 
 BEFORE, AFTER = 30, 45
 """The characters of context around the start of a feature."""
@@ -56,8 +52,7 @@ class Evidence:
         means = np.zeros((len(columns), labels.max() + 1), np.float32)
         for label in np.unique(labels):
             units, sums = Units.single(np.flatnonzero(labels == label)), np.zeros(view.width)
-            for portion in view.portions(units):
-                block = view.block(units[portion])
+            for block in view.blocks(units):
                 sums += np.bincount(block.columns, block.values, view.width)
             means[:, label] = sums[view.targets[columns]] / len(units)
         return columns, voice.coefficients()[view.targets[columns]], means
@@ -68,12 +63,8 @@ class Evidence:
 
     def holders(self, texts: Rows, columns: Rows) -> list[Rows]:
         """For each column, those of the texts that have it."""
-        units = Units.single(texts)
-        blocks: Iterable[csr_array] = (
-            self._plain.block(units[portion]).sparse(self._plain.width)[:, columns]
-            for portion in self._plain.portions(units)
-        )
-        has = np.vstack([block.toarray() != 0 for block in blocks])
+        blocks, width = self._plain.blocks(Units.single(texts)), self._plain.width
+        has = np.vstack([block.sparse(width)[:, columns].toarray() != 0 for block in blocks])
         return [texts[own] for own in has.T]
 
     def pooled(self, weights: Scores) -> Scores:
@@ -98,8 +89,7 @@ class Evidence:
         recipe, origins = self.model.recipe, self.matrix.origins
         salts = [extraction.salt for extraction in self.matrix.extractions]
         markers = [
-            Marker(int(origins[c]), int(self.matrix.keys[c] ^ salts[origins[c]]), 0)
-            for c in columns
+            Marker(int(origins[c]), int(self.matrix.keys[c] ^ salts[origins[c]])) for c in columns
         ]
         found = sightings(recipe, markers, [self.documents[text].text], self.extractor)
         return [
@@ -117,7 +107,7 @@ def _shown_groups(model: Model, names: Sequence[str]) -> list[int]:
                 f"The recipe has no feature group {name!r}.{suggestion(name, known)} --features "
                 f"takes: {', '.join(known)}."
             )
-    whole_words = [number for number, group in enumerate(groups) if group.type != "character"]
+    whole_words = readable_groups(model.recipe)
     return [known.index(name.lower()) for name in names] or whole_words or [*range(len(groups))]
 
 

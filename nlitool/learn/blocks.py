@@ -1,6 +1,6 @@
 """Weighted rows, made from the matrix a block at a time so that no weighted copy of it is held."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -134,6 +134,10 @@ class View:
         order = np.arange(len(units)) if order is None else order
         blocks = np.cumsum(self.entries(units)[order]) // BLOCK_ENTRIES
         return np.split(order, np.flatnonzero(np.diff(blocks)) + 1)
+
+    def blocks(self, units: Units) -> Iterator[Block]:
+        """All the units, in order, a bounded block at a time."""
+        return (self.block(units[portion]) for portion in self.portions(units))
 
     def block(self, units: Units) -> Block:
         room, matrix = self.entries(units).sum(), self.matrix

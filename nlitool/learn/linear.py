@@ -25,7 +25,7 @@ class Linear:
 
     def scores(self, sample: Sample) -> Scores:
         view, units = self.space.view(self.recipe, sample.matrix), Units.single(sample.rows)
-        blocks = (view.block(units[portion]) for portion in view.portions(units))
+        blocks = view.blocks(units)
         margins = np.vstack([block.sparse(view.width) @ self.coefficients for block in blocks])
         margins += self.intercepts
         if self.recipe.classifier.scheme == "one-against-all":

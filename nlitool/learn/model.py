@@ -39,7 +39,7 @@ class Model:
     skew: SkewCheck | None = None
 
     def sample(self, documents: Sequence[Document], extractor: Extractor) -> Sample:
-        extractions = [group.extraction(self.recipe.prepare) for group in self.recipe.groups]
+        extractions = self.recipe.group_extractions()
         return Sample.of(
             build_matrix([d.text for d in documents], extractions, extractor), documents
         )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpora.document import Document
+from corpora.sketches import spans
 from nlitool.features.keys import Offsets, offsets_of
 from nlitool.features.matrix import Matrix
 
@@ -79,6 +80,4 @@ class Units:
 
     def __getitem__(self, chosen: Rows) -> "Units":
         sizes = np.diff(self.offsets)[chosen]
-        offsets = offsets_of(sizes)
-        places = np.repeat(self.offsets[chosen] - offsets[:-1], sizes) + np.arange(offsets[-1])
-        return Units(self.members[places], offsets)
+        return Units(self.members[spans(self.offsets[chosen], sizes)], offsets_of(sizes))

@@ -11,8 +11,7 @@ def likeness(recipe: Recipe, target: Sample, units: Units) -> Scores:
     """For each unit, the sum over its distinct words of how many target texts have the word."""
     view = plain_view(recipe, [WORD_TYPES], target.matrix)
     counts = frequencies(view, Units.single(target.rows))
-    blocks = (view.block(units[portion]) for portion in view.portions(units))
-    return np.concatenate([block.sparse(view.width) @ counts for block in blocks])
+    return np.concatenate([block.sparse(view.width) @ counts for block in view.blocks(units)])
 
 
 def most_like(recipe: Recipe, target: Sample, units: Units, labels: Labels) -> Rows:

@@ -52,7 +52,7 @@ class Space:
 
 def _columns(recipe: Recipe, matrix: Matrix, chosen: Rows) -> tuple[Groups, Keys]:
     """For some columns of the matrix, the recipe's group (or -1) and the key without its salt."""
-    numbers = {group.extraction(recipe.prepare): n for n, group in enumerate(recipe.groups)}
+    numbers = {extraction: n for n, extraction in enumerate(recipe.group_extractions())}
     groups = np.array([numbers.get(e, -1) for e in matrix.extractions], np.int16)
     salts = np.array([extraction.salt for extraction in matrix.extractions])
     origins = matrix.origins[chosen]
@@ -81,8 +81,8 @@ def plain_view(recipe: Recipe, groups: Sequence[Group], matrix: Matrix) -> View:
 def frequencies(view: View, units: Units) -> Rows:
     """How many units have each column."""
     counts = np.zeros(view.width, np.int64)
-    for portion in view.portions(units):
-        np.add.at(counts, view.block(units[portion]).columns, 1)
+    for block in view.blocks(units):
+        np.add.at(counts, block.columns, 1)
     return counts
 
 

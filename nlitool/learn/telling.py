@@ -1,6 +1,6 @@
 """The features that weigh most for each L1, and finding them again in texts to give them names."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +14,10 @@ FIRST_TEXTS = 200
 
 
 class Marker(NamedTuple):
-    """A feature, by its group's place in the recipe and its key, and how much it counts."""
+    """A feature, by its group's place in the recipe and its key."""
 
     group: int
     key: int
-    weight: float
 
 
 class Sighting(NamedTuple):
@@ -29,19 +28,22 @@ class Sighting(NamedTuple):
     prepared: str
 
 
-def markers(model: Linear, count: int, groups: Collection[int] | None = None) -> list[list[Marker]]:
-    """For each L1, the features with the largest coefficients, from some groups or all."""
-    if model.recipe.classifier.scheme != "one-against-all":
+def readable_groups(recipe: Recipe) -> list[int]:
+    """The places of all groups but runs of characters, which overlap and are hard to read."""
+    return [number for number, group in enumerate(recipe.groups) if group.type != "character"]
+
+
+def markers(model: Linear, count: int) -> list[list[Marker]]:
+    """For each L1, the readable features with the largest coefficients."""
+    groups, space = readable_groups(model.recipe), model.space
+    if not groups or model.recipe.classifier.scheme != "one-against-all":
         return []
-    space = model.space
-    columns = np.flatnonzero(np.isin(space.groups, list(groups or range(len(model.recipe.groups)))))
+    columns = np.flatnonzero(np.isin(space.groups, groups))
     found = []
     for own in model.coefficients.T:
         best = columns[np.argpartition(-own[columns], min(count, len(columns)) - 1)[:count]]
         best = best[np.argsort(-own[best], kind="stable")]
-        found.append(
-            [Marker(int(space.groups[c]), int(space.keys[c]), float(own[c])) for c in best]
-        )
+        found.append([Marker(int(space.groups[c]), int(space.keys[c])) for c in best])
     return found
 
 
@@ -50,7 +52,7 @@ def sightings(
 ) -> dict[Marker, Sighting]:
     """The first place of each marker in the texts. It reads no further than it must."""
     missing, found = set(wanted), {}
-    extractions = [group.extraction(recipe.prepare) for group in recipe.groups]
+    extractions = recipe.group_extractions()
     first = 0
     while missing and first < len(texts):
         for batch in extractor.batches(texts[first : 2 * first + FIRST_TEXTS], extractions):

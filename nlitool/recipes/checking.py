@@ -53,7 +53,7 @@ def check_recipe(name: str, tables: Mapping[str, Any], place: str) -> Recipe:
             key: kind(**_table(key, tables.get(key, {}), kind)) for key, kind in SECTIONS.items()
         }
         recipe = Recipe(name, str(tables.get("description", "")), tuple(groups), **sections)
-        if len({group.extraction(recipe.prepare) for group in groups}) < len(groups):
+        if len(set(recipe.group_extractions())) < len(groups):
             raise Mistake("two feature groups have the same type and options. Keep one.")
     except Mistake as mistake:
         raise NliError(f"{place}: {mistake}") from None

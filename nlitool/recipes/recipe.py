@@ -93,9 +93,14 @@ class Recipe:
     ensemble: Ensemble
     adaptation: Adaptation
 
+    def group_extractions(self) -> list[Extraction]:
+        """One for each group, in order: all that a trained model reads."""
+        return [group.extraction(self.prepare) for group in self.groups]
+
     def extractions(self) -> list[Extraction]:
-        groups = [*self.groups, WORD_TYPES] if self.training.discard else self.groups
-        return [group.extraction(self.prepare) for group in groups]
+        """All that training reads."""
+        selecting = [WORD_TYPES.extraction(self.prepare)] if self.training.discard else []
+        return self.group_extractions() + selecting
 
     @property
     def needs_parser(self) -> bool:
