@@ -1,29 +1,30 @@
 """Options, declared once for the library and the command line.
 
-A group of options is a dataclass whose fields are annotated with `Option`. A message names an
-option as Python spells it, between backticks and with an equals sign: `min_texts=`, `adapt=True`
-or `prior="uniform"`. The command line shows that as its flag.
+An option is a public function's keyword, or a dataclass's field, that is annotated with `Option`.
+A message names it as Python spells it, between backticks and with an equals sign: `min_texts=`,
+`adapt=True` or `prior="uniform"`. The command line shows that as its flag.
 """
 
 import functools
 import inspect
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 
 from corpora.errors import UsageError, suggestion
 
 Checked = TypeVar("Checked", bound=Callable[..., Any])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Option:
-    """How the command line offers a field.
+    """How the command line offers a keyword or field.
 
     Attributes:
         group: The heading that it stands under in the help.
         flags: Its spellings, where those are not the field's name.
         typed_as: The type that the command line reads, where the field takes more than that.
+        parse: Turns what the command line has read into the value.
     """
 
     help: str
@@ -32,32 +33,49 @@ class Option:
     flags: tuple[str, ...] = ()
     typed_as: Any = None
     minimum: float | None = None
+    maximum: float | None = None
+    parse: Callable[[Any], Any] = lambda typed: typed
+
+    def __repr__(self) -> str:
+        return (
+            "Option"  # Python's `help` shows this in a signature, and the docstring has the rest.
+        )
 
 
-def declared_options(group: type) -> dict[str, tuple[Any, Option]]:
-    """The type and the declaration of each field of a dataclass that is an option."""
-    declared = {}
-    for name, hint in get_type_hints(group, include_extras=True).items():
-        kind, *notes = get_args(hint) or [Any]
-        if notes and isinstance(notes[-1], Option):
-            declared[name] = kind, notes[-1]
+Seed = Annotated[int, Option("The seed of every random choice.", minimum=0)]
+
+
+class Declared(NamedTuple):
+    name: str
+    kind: Any
+    default: Any
+    option: Option
+
+
+def declared_options(call: Callable[..., Any]) -> list[Declared]:
+    """The options among a function's parameters or a dataclass's fields."""
+    declared = []
+    for name, parameter in inspect.signature(call).parameters.items():
+        match get_args(parameter.annotation):
+            case kind, Option() as option:
+                declared.append(Declared(name, kind, parameter.default, option))
     return declared
 
 
-def takes_options(group: type) -> Callable[[Checked], Checked]:
+def takes_options(group: Callable[..., Any]) -> Callable[[Checked], Checked]:
     """List a group's options in the docstring of a call that takes them as keywords."""
 
     def documented(call: Checked) -> Checked:
-        lines = (f"    {name}: {each.help}" for name, (_, each) in declared_options(group).items())
-        call.__doc__ = "\n".join([inspect.cleandoc(call.__doc__ or ""), "", "Options:", *lines])
+        if lines := [f"    {each.name}: {each.option.help}" for each in declared_options(group)]:
+            call.__doc__ = "\n".join([inspect.cleandoc(call.__doc__ or ""), "", "Options:", *lines])
         return call
 
     return documented
 
 
-def documents_options(group: Checked) -> Checked:
-    """List a group's options in its own docstring."""
-    return takes_options(group)(group)  # type: ignore[arg-type]
+def documents_options(call: Checked) -> Checked:
+    """List the options of a function or a dataclass in its own docstring."""
+    return takes_options(call)(call)
 
 
 class UnknownOption(UsageError, TypeError):

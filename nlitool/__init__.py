@@ -4,12 +4,14 @@ from types import FunctionType
 
 import lazy_loader
 
-from corpora.options import checks_keywords
+from corpora.options import checks_keywords, documents_options
 
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
 def __getattr__(name: str) -> object:
     public = _load(name)
-    globals()[name] = checks_keywords(public) if isinstance(public, FunctionType) else public
-    return globals()[name]
+    if isinstance(public, FunctionType):
+        public = documents_options(checks_keywords(public))
+    globals()[name] = public
+    return public

@@ -102,8 +102,12 @@ def crosseval(
     """Train on each corpus and test on each of the others."""
     from nlitool.evaluation import evaluating
 
-    arguments = {"corpora": corpora or (), "selection": selection, "workers": workers}
-    arguments |= vars(method)
+    arguments: dict[str, Any] = {
+        "corpora": corpora or (),
+        "selection": selection,
+        "workers": workers,
+    }
+    arguments |= {"recipe": method.recipe, "settings": method.settings}
     evaluation = _run(evaluating.crosseval, db, chosen, predictions, report, **arguments)
     output.show(replace(evaluation, verbose=verbose))
 
@@ -137,7 +141,8 @@ def evaluate(
     from nlitool.evaluation.prediction_files import SUBMISSION, write_submission
 
     check_writable(submission, kind=SUBMISSION)
-    arguments = {"corpus": corpus, "selection": selection, "workers": workers} | vars(method)
+    arguments = {"corpus": corpus, "selection": selection, "workers": workers}
+    arguments |= {"recipe": method.recipe, "settings": method.settings}
     evaluation = _run(evaluating.evaluate, db, chosen, predictions, report, **arguments)
     if submission and evaluation.scores:
         write_submission(evaluation, submission)

@@ -58,7 +58,7 @@ def explain(
     corpora, text = names or [], read_text(file) if file else text
     with progress_bar("Reading") as progress:
         if corpora and (Path(corpora[0]).is_file() or corpora[0].endswith(".model")):
-            if method != Method("default", {}):
+            if method != Method():
                 raise UsageError("A model has its own recipe. Leave out --recipe and --set.")
             model, corpora = load_model(corpora[0]), corpora[1:]
         else:
@@ -67,7 +67,8 @@ def explain(
                     store,
                     corpora,
                     selection,
-                    **vars(method),
+                    recipe=method.recipe,
+                    settings=method.settings,
                     min_texts=min_texts,
                     seed=seed,
                     workers=workers,

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from typer import Typer
 from typer.core import TyperCommand, TyperGroup
 
 HEADINGS = {
@@ -59,14 +58,3 @@ def help_records(command: Any, context: Any) -> dict[str, list[tuple[str, str]]]
                 (TYPE.sub("", record[0]), record[1])
             )
     return dict(sorted(groups.items(), key=lambda group: LAST_GROUPS.get(group[0], 0)))
-
-
-def group_options(app: Typer) -> Typer:
-    """Make all the commands of an app show their options by group."""
-    for command in app.registered_commands:
-        if command.cls is TyperCommand:
-            command.cls = OptionsByGroup
-    for group in app.registered_groups:
-        if group.typer_instance:
-            group_options(group.typer_instance)
-    return app

@@ -1,49 +1,39 @@
 """Options shared by the commands that train."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from typer import Option
+import typer
 
-from nlitool.cli.options import GROUPS, offered
+from corpora.options import Option
+from nlitool.cli.options import offered
 from nlitool.evaluation.options import PRIOR, SYSTEM
 
 Prior = Annotated[str | None, offered(PRIOR)]
-MinTexts = Annotated[int, Option(min=1, help="Leave out an L1 that has fewer texts.")]
+MinTexts = Annotated[int, typer.Option(min=1, help="Leave out an L1 that has fewer texts.")]
 
 
 @dataclass(frozen=True)
 class Method:
     """A recipe with its changed settings."""
 
-    recipe: str
-    settings: dict[str, Any]
-
-
-def _method(
     recipe: Annotated[
-        str,
-        Option(
-            metavar="NAME|FILE",
-            help="The system to use. `nlitool recipes` lists the names.",
-            rich_help_panel=SYSTEM,
-        ),
-    ] = "default",
+        str, Option("The system to use. `nlitool recipes` lists the names.", "NAME|FILE", SYSTEM)
+    ] = "default"
     set: Annotated[
-        list[str] | None,
+        Sequence[str],
         Option(
-            metavar="KEY=VALUE",
-            help="Change one of the recipe's settings, as in classifier.C=2.",
-            rich_help_panel=SYSTEM,
+            "Change one of the recipe's settings, as in classifier.C=2.",
+            "KEY=VALUE",
+            SYSTEM,
+            typed_as=list[str],
         ),
-    ] = None,
-    no_join: Annotated[
-        bool, Option("--no-join", help="Do not join short training texts.", rich_help_panel=SYSTEM)
-    ] = False,
-) -> Method:
-    from nlitool.systems.recipes.loading import parse_settings
+    ] = ()
+    no_join: Annotated[bool, Option("Do not join short training texts.", group=SYSTEM)] = False
 
-    return Method(recipe, parse_settings(set or ()) | ({"training.join": 0} if no_join else {}))
+    @property
+    def settings(self) -> dict[str, Any]:
+        from nlitool.systems.recipes.loading import parse_settings
 
-
-GROUPS[Method] = _method
+        return parse_settings(self.set) | ({"training.join": 0} if self.no_join else {})

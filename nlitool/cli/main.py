@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import inspect
 import io
 import logging
 import os
@@ -10,13 +11,17 @@ import sys
 import threading
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
+from typer.main import get_command
+from typer.models import CommandInfo
 
 from corpora.errors import NliError
 from corpora.store.connection import DatabaseError
-from nlitool.cli.help import CommandsByTask, group_options
+from nlitool.cli.help import CommandsByTask, OptionsByGroup
+from nlitool.cli.options import with_groups_expanded
 from nlitool.cli.output import MessageHandler, say
 from nlitool.version import __version__
 
@@ -60,7 +65,37 @@ def _root(
         os.environ["NLITOOL_DB"] = db
 
 
-def build_app(command: str | None = None) -> typer.Typer:
+class DeferredCommand(TyperCommand):
+    """Stands for a command until it is run, since making its options imports its work."""
+
+    def __init__(self, info: CommandInfo) -> None:
+        assert info.callback
+        self.function = info.callback
+        self.command_class = OptionsByGroup if info.cls is TyperCommand else info.cls
+        super().__init__(info.name or self.function.__name__, help=inspect.getdoc(self.function))
+
+    def built(self) -> Any:
+        app = typer.Typer(add_completion=False, rich_markup_mode=None)
+        app.command(self.name, cls=self.command_class)(with_groups_expanded(self.function))
+        return get_command(app)
+
+    def make_context(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.built().make_context(*arguments, **keywords)
+
+
+def _add_commands(group: Any, app: typer.Typer) -> None:
+    for command in app.registered_commands:
+        group.add_command(DeferredCommand(command))
+    for nested in app.registered_groups:
+        inner: Any = nested.typer_instance
+        subgroup = TyperGroup(
+            name=nested.name, help=inner.info.help, no_args_is_help=True, rich_markup_mode=None
+        )
+        _add_commands(subgroup, inner)
+        group.add_command(subgroup)
+
+
+def build_app(command: str | None = None) -> Any:
     app = typer.Typer(
         callback=_root,
         cls=CommandsByTask,
@@ -69,10 +104,11 @@ def build_app(command: str | None = None) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
     )
+    root = get_command(app)
     modules = [module for module, commands in COMMANDS.items() if command in commands]
     for module in modules or COMMANDS:
-        app.add_typer(import_module(f"nlitool.cli.{module}").app)
-    return group_options(app)
+        _add_commands(root, import_module(f"nlitool.cli.{module}").app)
+    return root
 
 
 def _set_up_process() -> None:

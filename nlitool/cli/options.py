@@ -1,18 +1,20 @@
-"""Options that many commands share.
+"""How commands get their options, and the options that many of them share.
 
-A command decorated with `@shared_options` declares a parameter whose type is a dataclass of
-options (see `corpora.options`), and the command line gets that whole group.
+Beside typer's own parameters, a command may have two kinds that each stand for several options
+(see `corpora.options`). One whose type is a dataclass gets an instance of it. One of the type
+`Annotated[Keywords, OptionsOf("search")]` gets the keywords to pass on to `nlitool.search`.
 """
 
-import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
+import nlitool
 from corpora import options
 
 Db = Annotated[
@@ -23,10 +25,14 @@ Corpora = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, help="The seed of every random choice.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
+Keywords = dict[str, Any]
 
 
-GROUPS: dict[type, Callable[..., Any]] = {}
-"""For a group whose options are not its fields, the function whose parameters they are."""
+@dataclass(frozen=True)
+class OptionsOf:
+    """Names a public function, which is not imported until its command is run."""
+
+    function: str
 
 
 def offered(option: options.Option, *flags: str) -> Any:
@@ -36,55 +42,52 @@ def offered(option: options.Option, *flags: str) -> Any:
         help=option.help,
         metavar=option.metavar,
         min=option.minimum,
+        max=option.maximum,
         rich_help_panel=option.group,
     )
 
 
-def _declared(group: type) -> dict[str, inspect.Parameter]:
-    """The parameters that offer a dataclass's options."""
-    parameters = {}
-    defaults = {field.name: field.default for field in dataclasses.fields(group)}
-    for name, (kind, option) in options.declared_options(group).items():
-        default = defaults[name]
-        if option.typed_as or default is dataclasses.MISSING:
-            kind, default = (option.typed_as or kind) | None, None
-        # A switch that is off by default needs no form with "no-".
-        flags = [f"--{name.replace('_', '-')}"] if default is False else []
-        parameters[name] = inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=default,
-            annotation=Annotated[kind, offered(option, *flags)],
-        )
-    return parameters
+def _for_typer(declared: options.Declared) -> inspect.Parameter:
+    name, kind, default, option = declared
+    if option.typed_as:  # If it is not given, the library's own default holds.
+        kind, default = option.typed_as | None, None
+    # A switch that is off by default needs no form with "no-".
+    flags = [f"--{name.replace('_', '-')}"] if default is False else []
+    annotation = Annotated[kind, offered(option, *flags)]  # type: ignore[valid-type]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )
 
 
-def shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace each parameter whose type is a group of options by the options that build it."""
-    parameters, builders, members = [], {}, {}
+def with_groups_expanded(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as typer needs it, with one parameter for each option."""
+    parameters = []
+    groups: dict[str, tuple[Callable[..., Any], list[options.Declared]]] = {}
     for name, parameter in inspect.signature(command).parameters.items():
-        if parameter.annotation in GROUPS:
-            builders[name] = GROUPS[parameter.annotation]
-            members[name] = dict(inspect.signature(builders[name]).parameters)
-        elif isinstance(parameter.annotation, type) and dataclasses.is_dataclass(
-            parameter.annotation
-        ):
-            builders[name] = parameter.annotation
-            members[name] = _declared(parameter.annotation)
-        else:
-            parameters.append(parameter)
-    parameters += [parameter for group in members.values() for parameter in group.values()]
+        match parameter.annotation, get_args(parameter.annotation):
+            case _, (_, OptionsOf(function)):
+                groups[name] = dict, options.declared_options(getattr(nlitool, function))
+            case type() as group, _ if is_dataclass(group):
+                groups[name] = group, options.declared_options(group)
+            case _:
+                parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+    parameters += [_for_typer(member) for _, members in groups.values() for member in members]
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
-        values = {
-            name: {member: given.pop(member) for member in group} for name, group in members.items()
-        }
-        for name, build in builders.items():
-            given[name] = build(**{k: v for k, v in values[name].items() if v is not None})
-        command(**given)
+        built = {}
+        for name, (build, members) in groups.items():
+            keywords = {}
+            for member in members:
+                if (value := given.pop(member.name)) is not None:
+                    keywords[member.name] = member.option.parse(value)
+            built[name] = build(**keywords)
+        command(**given, **built)
 
-    keywords = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
-    run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    return command

@@ -93,7 +93,7 @@ def agrees(question: str, yes: bool) -> bool:
             return False
 
 
-def confirm(question: str, yes: bool) -> None:
+def confirm(question: str, yes: bool = False) -> None:
     """Go on only if the user agrees."""
     if not yes and not agrees(question, yes):
         raise NliError("Not confirmed, so nothing was done. Answer y, or add --yes.")

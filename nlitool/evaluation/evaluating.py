@@ -27,6 +27,8 @@ from nlitool.systems.recipes.recipe import Recipe
 from nlitool.systems.system import Resources
 
 Confirm = Callable[[str], bool]
+Agreement = bool | Confirm
+"""Whether the user agrees to whatever needs their consent, or a function that asks them."""
 
 
 @takes_options(CrossOptions)
@@ -106,12 +108,15 @@ def evaluate(
 
 
 def resources_for(
-    store: Store, workers: Workers | None, progress: Progress, confirm: Confirm | None, yes: bool
+    store: Store | None,
+    workers: Workers | None,
+    progress: Progress,
+    yes: Agreement | None,
+    otherwise: bool = False,
 ) -> Resources:
-    def agrees(question: str) -> bool:
-        return confirm(question) if confirm else yes
-
-    return Resources(workers or Workers(), AnnotationCache(store), progress, agrees)
+    confirm = yes if callable(yes) else lambda question: yes or otherwise
+    cache = AnnotationCache(store) if store else None
+    return Resources(workers or Workers(), cache, progress, confirm)
 
 
 def _all_corpora(store: Store) -> list[Part]:
