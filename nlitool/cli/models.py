@@ -159,12 +159,10 @@ def predict(
     columns = {role: name for role, name in (("text", text_column), ("id", id_column)) if name}
     texts = (text for file in files for text in read_texts(file, columns, encoding, lines=lines))
     has_store = db or Path(os.environ.get("NLITOOL_DB") or "nli.db").expanduser().exists()
-    keeps_replies = has_store and predicting.sends_texts(model)
+    sends_texts = model.recipe.system.traits.sends_texts
     with (
-        Store(db, create=True) if keeps_replies else nullcontext() as store,
-        progress_bar("Asking")
-        if predicting.sends_texts(model)
-        else nullcontext(silent) as progress,
+        Store(db, create=True) if has_store and sends_texts else nullcontext() as store,
+        progress_bar("Asking") if sends_texts else nullcontext(silent) as progress,
     ):
         predictions = predicting.predict(
             model,

@@ -10,21 +10,21 @@ from corpora.document import Basis, Document, share_a_family
 from nlitool.evaluation.partition import Partition
 from nlitool.evaluation.pool import UNLABELLED, union
 from nlitool.systems.adaptation import FEWEST_FOR_EACH_L1, is_too_small
-from nlitool.systems.system import Rows, System
+from nlitool.systems.system import BaseSystem, Rows
 
 FEWEST_WRITERS = 20
 UNEVENNESS = 0.2
 """Folds of whole writers are even only so far, as a share of an L1's mean count."""
 
 
-def corpus_confound(system: System, training_set: Iterable[Document]) -> str | None:
+def corpus_confound(system: BaseSystem, training_set: Iterable[Document]) -> str | None:
     """A warning for a system that could tell an L1 by the one corpus that supplies it."""
     corpora, l1s = defaultdict(set), defaultdict(set)
     for document in training_set:
         corpora[str(document.l1)].add(document.corpus)
         l1s[document.corpus].add(document.l1)
     lonely = {l1: min(names) for l1, names in sorted(corpora.items()) if len(names) == 1}
-    if getattr(system, "ignores_corpus", False):
+    if system.traits.ignores_corpus:
         # No system can tell an L1 from a corpus that has no other.
         lonely = {l1: corpus for l1, corpus in lonely.items() if len(l1s[corpus]) == 1}
     if not lonely or len(l1s) == 1:
@@ -77,7 +77,7 @@ class Cautions:
             return f"{name} {flaw} to adapt to: that takes {FEWEST_FOR_EACH_L1} texts per L1."
         return None
 
-    def warnings(self, system: System) -> list[str]:
+    def warnings(self, system: BaseSystem) -> list[str]:
         confound = corpus_confound(system, self.training_set) if self.pair.trained_on[1:] else None
         return self._of_the_data + ([f"{self.pair}: {confound}"] if confound else [])
 

@@ -22,7 +22,7 @@ from nlitool.evaluation.results import CONTROLS, Evaluation
 from nlitool.evaluation.running import Runner
 from nlitool.parallel import Workers
 from nlitool.systems.prior import Prior
-from nlitool.systems.recipes.loading import as_recipes
+from nlitool.systems.recipes.loading import load_recipes
 from nlitool.systems.recipes.recipe import Recipe
 from nlitool.systems.system import Resources
 
@@ -54,7 +54,7 @@ def crosseval(
         telling: Name this many of each L1's top features.
         confirm: Is asked before any text leaves the machine, and says whether it may.
     """
-    chosen, recipes = CrossOptions(**options), as_recipes(recipe, settings)
+    chosen, recipes = CrossOptions(**options), load_recipes(recipe, settings)
     named, trained, tested = (find_parts(store, n) for n in (corpora, chosen.train, chosen.test))
     if trained and tested and (unused := [p for p in named if p not in trained + tested]):
         raise UsageError(
@@ -91,7 +91,7 @@ def evaluate(
         corpus: Its split test, or else dev, is tested after training on train and dev, and
             `name:dev` chooses. With no such splits, the corpus is cut into 10 folds.
     """
-    chosen, recipes = TaskOptions(**options), as_recipes(recipe, settings)
+    chosen, recipes = TaskOptions(**options), load_recipes(recipe, settings)
     if len(targets := find_parts(store, corpus)) != 1:
         raise UsageError("Name one corpus to evaluate. `nlitool crosseval` takes several.")
     target, adapt_on = targets[0], _adapted_on(store, chosen)

@@ -10,16 +10,7 @@ from corpora.document import Document
 from nlitool.evaluation.partition import Fold
 from nlitool.systems.adaptation import Adaptation, adapt, background_means, with_shares
 from nlitool.systems.bias import Shares
-from nlitool.systems.system import (
-    NamesFeatures,
-    Rows,
-    Scores,
-    SelectsTrainingTexts,
-    System,
-    checked_scores,
-    needs_training,
-    scored_rows,
-)
+from nlitool.systems.system import BaseSystem, Rows, Scores, scored_rows
 
 JobOutput = tuple[dict[str, Scores], Sequence[Any]]
 """The scores at each stage of adaptation, and each L1's top features."""
@@ -29,7 +20,7 @@ JobOutput = tuple[dict[str, Scores], Sequence[Any]]
 class SharedInputs:
     """What all jobs use, and a cluster is sent once. The prepared documents are found by row."""
 
-    systems: Sequence[System]
+    systems: Sequence[BaseSystem]
     labelled: Mapping[int, Document]
     unlabelled: Mapping[int, Document]
 
@@ -52,14 +43,13 @@ def run_job(inputs: SharedInputs, job: Job) -> JobOutput:
         return [inputs.unlabelled[row] for row in rows.tolist()]
 
     system, fold, test_set = inputs.systems[job.system], job.fold, unlabelled(job.fold.test)
-    if isinstance(system, SelectsTrainingTexts):
-        system = system.for_test_texts(test_set)
-    training_rows = fold.train.tolist() if needs_training(system) else []
+    system = system.for_test_texts(test_set)
+    training_rows = fold.train.tolist() if system.traits.needs_training else []
     fitted = system.fit([inputs.labelled[row] for row in training_rows], job.l1s, job.seed)
     offsets = background_means(fitted, unlabelled(fold.background)) if len(fold.background) else 0
 
     def scores_of(documents: list[Document]) -> Scores:
-        return checked_scores(fitted.scores(documents), len(documents), len(job.l1s)) - offsets
+        return fitted.scores(documents) - offsets
 
     stages = {"plain": (plain := pooled(scores_of(test_set), fold.units))}
     if job.expected is not None:
@@ -68,9 +58,7 @@ def run_job(inputs: SharedInputs, job: Job) -> JobOutput:
             stages["adapted"] = with_shares(plain, job.expected, guide)
         else:
             stages |= adapt(job.adaptation, fitted, test_set, plain, job.expected, job.seed)
-    if job.top_features and isinstance(system, NamesFeatures):
-        return stages, system.top_features(fitted, job.top_features)
-    return stages, []
+    return stages, system.top_features(fitted, job.top_features) if job.top_features else []
 
 
 def pooled(scores: Scores, units: Rows) -> Scores:

@@ -30,7 +30,7 @@ from nlitool.evaluation.signature import texts_hash
 from nlitool.features.prepare import Preparation, prepare_texts
 from nlitool.systems.adaptation import with_shares
 from nlitool.systems.recipes.recipe import Recipe
-from nlitool.systems.system import Resources, Rows
+from nlitool.systems.system import BaseSystem, Resources, Rows
 
 log = logging.getLogger("nlitool")
 
@@ -95,12 +95,12 @@ def _write_set(path: Path, partition: Partition, fold: int, rows: Rows, texts: l
 
 
 @dataclass(frozen=True)
-class OutsideSystem:
+class OutsideSystem(BaseSystem):
     """All that is known of a system that ran elsewhere is what it predicted."""
 
     predictions_hash: str
 
-    def identity(self) -> dict[str, object]:
+    def settings(self) -> dict[str, object]:
         return {"system": "outside", "predictions": self.predictions_hash}
 
     def fit(self, documents: object, l1s: object, seed: int) -> NoReturn:

@@ -1,7 +1,6 @@
 """Running recipes on partitions: a job for each fold, and a kept score for each partition."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
@@ -21,18 +20,8 @@ from nlitool.features.hints import with_hints
 from nlitool.features.prepare import Preparation, prepare_documents
 from nlitool.parallel import Workers
 from nlitool.systems.adaptation import Adaptation
-from nlitool.systems.python import explaining_errors
-from nlitool.systems.recipes.recipe import Recipe, names_code
-from nlitool.systems.system import (
-    HasSettings,
-    NamesFeatures,
-    Resources,
-    Rows,
-    blinded,
-    most_parallel_jobs,
-    needs_training,
-    share_work,
-)
+from nlitool.systems.recipes.recipe import Recipe
+from nlitool.systems.system import Resources, Rows, blinded, share_work
 
 
 def under_control(preparation: Preparation, control: str) -> Preparation:
@@ -81,16 +70,14 @@ class Runner:
         scores, pending = [], []
         for partition, listed in recipes.items():
             for recipe, score in zip(listed, blank_scores(partition, listed), strict=True):
-                if self.resume and _is_told_by_settings(recipe) and not self.top_features:
+                if self.resume and not (recipe.system.traits.runs_own_code or self.top_features):
                     take_kept_predictions(self.store, score)
                 scores.append(score)
                 for control in ("", *self._controls_of(recipe)):
                     if stage_name(control, "plain") not in score.predictions.predicted:
                         pending.append(Pending(score, partition, recipe, control))
         self._jobs_in_all += sum(len(each.partition.folds) for each in pending)
-        runs_code = any(names_code(score.settings) for score in scores)
-        errors = explaining_errors() if runs_code else nullcontext()
-        with errors, self.resources.workers.limiting_threads():
+        with self.resources.workers.limiting_threads():
             # Main scores come first and in order, since their runs are numbered as they are kept.
             for is_control in (False, True):
                 wanted = [each for each in pending if bool(each.control) == is_control]
@@ -101,7 +88,7 @@ class Runner:
     def _controls_of(self, recipe: Recipe) -> Sequence[str]:
         if self.controls is not None:
             return self.controls
-        is_cheap = getattr(recipe.system, "masked_by_default", False)
+        is_cheap = recipe.system.traits.masked_by_default
         return ["masked"] if is_cheap and not recipe.prepare.mask_names else []
 
     def _run_alike(self, pending: list[Pending]) -> None:
@@ -110,7 +97,7 @@ class Runner:
         folds = {each.partition: each.partition.folds for each in pending}
         if preparation.plant_hints:
             folds = {partition: list(_hinted(partition, documents)) for partition in folds}
-        learning = [each.partition for each in pending if needs_training(each.recipe.system)]
+        learning = [each.partition for each in pending if each.recipe.system.traits.needs_training]
         trained = [fold.train for partition in learning for fold in partition.folds]
         training_rows = union(trained).tolist()
         scored = [_scored_rows(fold) for each in pending for fold in folds[each.partition]]
@@ -132,7 +119,7 @@ class Runner:
             for number, each in enumerate(pending)
             for fold in folds[each.partition]
         ]
-        limits = [limit for system in systems if (limit := most_parallel_jobs(system))]
+        limits = [limit for system in systems if (limit := system.traits.most_parallel_jobs)]
         workers = self.resources.workers
         if limits:
             workers = Workers(min(*limits, workers.cores))
@@ -140,7 +127,7 @@ class Runner:
         for (score, partition, _, control), system in zip(pending, systems, strict=True):
             outputs = [self._counted(output) for output in islice(finished, len(partition.folds))]
             add_predictions(score, [stages for stages, _ in outputs], control)
-            if isinstance(system, NamesFeatures):
+            if self.top_features:
                 training_set = [labelled.get(row) for row in partition.folds[0].train.tolist()]
                 for l1, features in zip(score.l1s, outputs[0][1], strict=False):
                     texts = [text for text in training_set if text and text.l1 == l1]
@@ -166,11 +153,6 @@ class Runner:
             seed=partition.protocol.seed + fold.repeat,
             top_features=self.top_features if is_first else 0,
         )
-
-
-def _is_told_by_settings(recipe: Recipe) -> bool:
-    """A user's code may read files that have changed while its settings have not."""
-    return isinstance(recipe.system, HasSettings) and not names_code(recipe.settings())
 
 
 def _scored_rows(fold: Fold) -> Rows:

@@ -10,7 +10,7 @@ from nlitool.evaluation.partition import DEFAULT_FOLDS, Partition
 from nlitool.evaluation.pool import Part, Pool
 from nlitool.systems.recipes.loading import dotted
 from nlitool.systems.recipes.recipe import Recipe
-from nlitool.systems.system import Rows, versions_of
+from nlitool.systems.system import Rows
 from nlitool.version import __version__
 
 
@@ -22,7 +22,7 @@ def _spelled(value: object) -> str:
 
 def sign(recipe: Recipe, **facts: object) -> str:
     """What a system's identity has beyond its settings, such as versions, is spelled out too."""
-    versions = versions_of(recipe.system, str(facts.get("language", ENGLISH)))
+    versions = recipe.system.versions(str(facts.get("language", ENGLISH)))
     fields = {"recipe": f"{recipe.name.split()[0]}#{recipe.hash}", **facts}
     fields |= {"parser": "none", **versions, "version": __version__}
     return "|".join(f"{name}:{_spelled(v).replace('|', '/')}" for name, v in fields.items())

@@ -14,9 +14,9 @@ from sklearn.utils.validation import check_is_fitted
 from corpora.document import Document
 from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
-from nlitool.models.model import AnyRecipe, as_documents, one_recipe, train_model
+from nlitool.models.model import as_documents, train_model
 from nlitool.parallel import Workers
-from nlitool.systems.recipes.loading import dotted
+from nlitool.systems.recipes.loading import AnyRecipe, dotted, load_recipe
 from nlitool.systems.recipes.recipe import Recipe
 from nlitool.systems.system import ABSTAINED, Resources, Scores, best_labels
 
@@ -53,7 +53,7 @@ class RecipeClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def load_recipe(self) -> Recipe:
-        return one_recipe(self.recipe, self.settings)
+        return load_recipe(self.recipe, self.settings)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         settings = dotted(self.load_recipe().settings()) if deep else {}
@@ -63,7 +63,7 @@ class RecipeClassifier(ClassifierMixin, BaseEstimator):
         super().set_params(**{key: value for key, value in params.items() if "__" not in key})
         if changes := {k.replace("__", "."): _plain(v) for k, v in params.items() if "__" in k}:
             settings = {**(self.settings or {}), **changes}
-            one_recipe(self.recipe, settings)  # refuses a wrong setting now, not in each fold
+            load_recipe(self.recipe, settings)  # refuses a wrong setting now, not in each fold
             self.settings = settings
         return self
 

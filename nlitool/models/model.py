@@ -1,8 +1,7 @@
 """A trained recipe that scores new texts."""
 
 import logging
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,28 +16,20 @@ from nlitool.models.calibration import Calibration
 from nlitool.models.novelty import Novelty, WordProfile
 from nlitool.systems.adaptation import FEWEST_FOR_EACH_L1, adapt, background_means, is_too_small
 from nlitool.systems.bias import Shares
-from nlitool.systems.held_out import HeldOut, HoldsOut, split_writers, tokens_of
-from nlitool.systems.recipes.loading import RecipeSource, as_recipes, load_recipe
+from nlitool.systems.held_out import HeldOut, split_writers, tokens_of
 from nlitool.systems.recipes.recipe import Recipe
 from nlitool.systems.system import (
-    Fitted,
+    BaseFitted,
     Resources,
     Scores,
-    System,
     best_labels,
     blinded,
-    checked_scores,
-    needs_training,
     share_work,
-    using,
-    versions_of,
 )
 
 log = logging.getLogger("nlitool")
 
 MOST_FOR_SECOND_TRAINING, MOST_HELD_OUT = 10_000, 1_000
-
-AnyRecipe = RecipeSource | Recipe | System
 
 
 @dataclass
@@ -55,7 +46,7 @@ class Model:
 
     recipe: Recipe
     l1s: list[str]
-    fitted: Fitted
+    fitted: BaseFitted
     calibration: Calibration = field(default_factory=Calibration)
     profile: WordProfile | None = None
     background: Scores | None = None
@@ -69,8 +60,8 @@ class Model:
     ) -> Scores:
         """With `expected` shares, the scores are adapted to their batch unless it is tiny."""
         prepared = _unlabelled(documents, self.recipe, resources)
-        fitted = using(self.fitted, resources)
-        scores = checked_scores(fitted.scores(prepared), len(documents), len(self.l1s))
+        fitted = self.fitted.using(resources)
+        scores = fitted.scores(prepared)
         if self.background is not None:
             scores = scores - self.background
         if expected is None:
@@ -114,17 +105,6 @@ def as_documents(texts: Iterable[str | Document], language: str | None) -> Itera
         yield replace(document, language=str(language)) if is_other else document
 
 
-def one_recipe(source: AnyRecipe, settings: Mapping[str, Any] | None) -> Recipe:
-    if isinstance(source, str | os.PathLike):
-        return load_recipe(source, settings)
-    return as_recipes(source, settings)[0]
-
-
-def untrained_model(recipe: Recipe, l1s: list[str], language: str, seed: int = 0) -> Model:
-    """The model of a system that needs no training set."""
-    return Model(recipe, l1s, recipe.system.fit([], l1s, seed), language=language)
-
-
 def train_model(
     recipe: Recipe,
     documents: Sequence[Document],
@@ -141,24 +121,23 @@ def train_model(
         )
     prepared = prepare_documents(documents, recipe.prepare, resources.extractor)
     unlabelled_background = _unlabelled(background, recipe, resources)
-    is_trained = needs_training(recipe.system)
+    is_trained = recipe.system.traits.needs_training
     kept, held_out = _calibration_split(prepared, seed) if is_trained else ([], [])
     tested = [*map(blinded, held_out), *unlabelled_background]
     [system] = share_work([recipe.system], list(map(blinded, prepared)), tested, resources)
 
     fitted = system.fit(prepared, l1s, seed)
-    model = Model(recipe, l1s, using(fitted, Resources()), language=documents[0].language)
-    if not getattr(recipe.system, "pins_versions", False):
-        model.versions = dict(versions_of(recipe.system, model.language))
+    model = Model(recipe, l1s, fitted.using(Resources()), language=documents[0].language)
+    if not recipe.system.traits.pins_versions:
+        model.versions = dict(recipe.system.versions(model.language))
     if background:
         model.background = background_means(fitted, unlabelled_background)
     if is_trained:
         model.profile = WordProfile.of([document.text for document in documents], model.language)
-    if isinstance(fitted, HoldsOut) and fitted.held_out:
+    if fitted.held_out:
         model.calibration = Calibration.fit(fitted.held_out)
     elif is_trained:
         scores = system.fit(kept, l1s, seed).scores(tested[: len(held_out)])
-        scores = checked_scores(scores, len(held_out), len(l1s))
         model.calibration = Calibration.fit(HeldOut.of(held_out, l1s, scores))
     return model
 

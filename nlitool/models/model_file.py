@@ -23,7 +23,7 @@ from nlitool.models.model import Model
 from nlitool.models.novelty import WordProfile
 from nlitool.systems.recipes.recipe import Recipe, check_recipe
 from nlitool.systems.settings import Mistake
-from nlitool.systems.system import Restores
+from nlitool.systems.system import BaseSystem
 
 FORMAT = 2
 HEADER = "header.npy"
@@ -53,8 +53,8 @@ def _is_model(path: Path) -> bool:
 MODEL = OutputKind("a model", _is_model)
 
 
-def savable_system(recipe: Recipe) -> Restores:
-    if not isinstance(recipe.system, Restores):
+def savable_system(recipe: Recipe) -> BaseSystem:
+    if recipe.system.traits.runs_own_code:
         raise NliError(
             f"A model of {recipe.name} cannot be saved, since it needs your own code and a model "
             "file never names code to run. In Python, give what `train` returns to `predict`."

@@ -19,13 +19,13 @@ from corpora.progress import Progress, silent
 from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from nlitool.features.word import find_words
-from nlitool.models.model import AnyRecipe, Model, as_documents, one_recipe, untrained_model
+from nlitool.models.model import Model, as_documents
 from nlitool.models.model_file import load_model
 from nlitool.parallel import Workers
 from nlitool.systems.bias import Shares
 from nlitool.systems.prior import Prior, PriorSource
-from nlitool.systems.recipes.loading import RecipeSource, recipe_names
-from nlitool.systems.system import ABSTAINED, Resources, best_labels, needs_training, versions_of
+from nlitool.systems.recipes.loading import AnyRecipe, RecipeSource, load_recipe, recipe_names
+from nlitool.systems.system import ABSTAINED, Resources, best_labels
 
 log = logging.getLogger("nlitool")
 
@@ -83,10 +83,11 @@ def predict(
     expected = _expected_shares(model, adapt, prior)
     _warn_of_other_versions(model)
     documents = as_documents([texts] if isinstance(texts, str) else texts, model.language)
-    cache = AnnotationCache(store) if store and sends_texts(model) else None
+    sends_texts = model.recipe.system.traits.sends_texts
+    cache = AnnotationCache(store) if store and sends_texts else None
     resources = Resources(workers or Workers(), cache, progress, confirm or (lambda question: yes))
     parts: Iterable[list[Document]]
-    if adapt or sends_texts(model):
+    if adapt or sends_texts:
         parts = [list(documents)]
     else:
         parts = batches(documents, BATCH_CHARACTERS, lambda document: len(document.text) + 100)
@@ -111,8 +112,8 @@ def as_model(
                 "`language=` and `settings=` when you train it, not when you predict."
             )
         return model
-    recipe = one_recipe(source, settings)
-    if needs_training(recipe.system):
+    recipe = load_recipe(source, settings)
+    if recipe.system.traits.needs_training:
         raise UsageError(
             f"The recipe {recipe.name} learns from labelled texts. Make a model of it with "
             "`nlitool train`, and predict with that."
@@ -120,7 +121,8 @@ def as_model(
     names = sorted({l1.name for l1 in parse_l1s(l1s)})
     if len(names) < 2:
         raise UsageError('Name at least two L1s to choose from, or a set, as in `l1s="toefl11"`.')
-    return untrained_model(recipe, names, require_l1(language or ENGLISH).name)
+    language = require_l1(language or ENGLISH).name
+    return Model(recipe, names, recipe.system.fit([], names, 0), language=language)
 
 
 def _is_file(source: RecipeSource) -> bool:
@@ -128,10 +130,6 @@ def _is_file(source: RecipeSource) -> bool:
     path = Path(source)
     is_bundled = str(path).lower() in recipe_names() and not path.is_file()
     return not is_bundled and path.suffix.lower() != ".toml"
-
-
-def sends_texts(model: Model) -> bool:
-    return getattr(model.recipe.system, "sends_texts", False)
 
 
 def _expected_shares(model: Model, adapt: bool, prior: PriorSource) -> Shares | None:
@@ -148,7 +146,7 @@ def _expected_shares(model: Model, adapt: bool, prior: PriorSource) -> Shares | 
 
 
 def _warn_of_other_versions(model: Model) -> None:
-    current = versions_of(model.recipe.system, model.language) if model.versions else {}
+    current = model.recipe.system.versions(model.language) if model.versions else {}
     for name, version in model.versions.items():
         if current.get(name, version) != version:
             log.warning(

@@ -19,9 +19,10 @@ from nlitool.evaluation.cautions import corpus_confound
 from nlitool.evaluation.evaluating import resources_for
 from nlitool.evaluation.pool import Part, Pool, find_parts
 from nlitool.evaluation.signature import background_facts, sign
-from nlitool.models.model import AnyRecipe, Model, one_recipe, train_model
+from nlitool.models.model import Model, train_model
 from nlitool.models.model_file import MODEL, savable_system, save_model
 from nlitool.parallel import Workers
+from nlitool.systems.recipes.loading import AnyRecipe, load_recipe
 from nlitool.systems.recipes.recipe import Recipe
 from nlitool.systems.system import Rows
 
@@ -61,7 +62,7 @@ def train(
             unless fewer than two L1s have so many.
         yes, confirm: Agree to send texts to a chat model, or give a function that asks.
     """
-    recipe = one_recipe(recipe, settings)
+    recipe = load_recipe(recipe, settings)
     _check_outputs(recipe, output, arff)
     background_parts = find_parts(store, background)
     parts = find_parts(store, corpora or _all_corpora_but(store, background_parts))
@@ -75,7 +76,7 @@ def train(
     documents, background_rows = pool.documents_at(rows), _background(pool, rows)
     if confound := corpus_confound(recipe.system, documents):
         log.warning(confound)
-    if getattr(recipe.system, "needs_test_texts", False):
+    if recipe.system.traits.needs_test_texts:
         log.warning("training.discard needs the test texts, so `train` keeps all texts.")
 
     left_out = {"min_texts": min_texts} if len(l1s) < len(counts) else {}
@@ -108,7 +109,7 @@ def _check_outputs(recipe: Recipe, output: Any, arff: Any) -> None:
     check_writable(arff, kind=ARFF)
     if output:
         savable_system(recipe)
-    if arff and not getattr(recipe.system, "is_ensemble", False):
+    if arff and not recipe.system.traits.is_ensemble:
         raise UsageError(
             '`arff=` needs an ensemble. Set ensemble.members to "corpora" or to "features".'
         )

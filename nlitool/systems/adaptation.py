@@ -8,7 +8,7 @@ import numpy as np
 
 from corpora.document import Document
 from nlitool.systems.bias import RULED_OUT, Shares, shifts
-from nlitool.systems.system import Fitted, Scores, SelfTrains, checked_scores, scored_rows
+from nlitool.systems.system import BaseFitted, Scores, scored_rows
 
 FEWEST_FOR_EACH_L1 = 5
 ROWS_CHECKED = 1000
@@ -40,7 +40,7 @@ def with_shares(scores: Scores, expected: Shares, guide: Scores | None = None) -
 
 def adapt(
     adaptation: Adaptation,
-    fitted: Fitted,
+    fitted: BaseFitted,
     documents: Sequence[Document],
     scores: Scores,
     expected: Shares,
@@ -48,20 +48,20 @@ def adapt(
 ) -> dict[str, Scores]:
     """The stage "adapted" and, where that does more than move the intercepts, "bias"."""
     shifted = with_shares(scores, expected)
-    if adaptation.method != "self_training" or not isinstance(fitted, SelfTrains):
-        return {"adapted": shifted}
-    improved = fitted.self_train(documents, scores, expected, seed)
-    return {"bias": shifted, "adapted": with_shares(improved, expected)}
+    if adaptation.method == "self_training":
+        improved = fitted.self_train(documents, scores, expected, seed)
+        if improved is not None:
+            return {"bias": shifted, "adapted": with_shares(improved, expected)}
+    return {"adapted": shifted}
 
 
-def background_means(fitted: Fitted, background: Sequence[Document]) -> Scores:
+def background_means(fitted: BaseFitted, background: Sequence[Document]) -> Scores:
     """What to subtract from each L1's scores, by its mean on unlabelled texts of other genres.
 
     A new genre pushes every text towards the same L1s, and other genres show much of that push.
     A fitted system that has allowed for some of it may set a smaller `background_share`.
     """
     share = getattr(fitted, "background_share", BACKGROUND_SHARE)
-    given = np.asarray(fitted.scores(background))
-    scores = checked_scores(given, len(background), given.shape[-1])
+    scores = fitted.scores(background)
     scores = scores[scored_rows(scores)]
     return share * scores.sum(axis=0) / max(len(scores), 1)

@@ -8,40 +8,33 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from annotated_types import Interval
 
-from corpora.document import ENGLISH, Document
+from corpora.document import Document
 from corpora.errors import NliError
 from corpora.sampling import cap, writer_folds
 from nlitool.features.extraction import Extractor
-from nlitool.features.prepare import Preparation, prepare_texts
+from nlitool.features.prepare import Preparation, prepare_documents, prepare_texts
 from nlitool.systems.bias import softmax
-from nlitool.systems.recipes.recipe import read_recipe
-from nlitool.systems.settings import Mistake, as_table, read_table
+from nlitool.systems.held_out import labels_of
+from nlitool.systems.recipes.recipe import Recipe, read_recipe
+from nlitool.systems.settings import Mistake, as_table, read_section, read_value
 from nlitool.systems.system import (
-    ABSTAINED,
-    Fitted,
+    BaseFitted,
+    BaseSystem,
     Labels,
     Resources,
-    Restores,
     Scores,
-    SelectsTrainingTexts,
-    SelfTrains,
     State,
-    System,
-    best_labels,
+    Traits,
     blinded,
-    checked_scores,
-    most_parallel_jobs,
-    needs_training,
-    settings_of,
+    scored_rows,
     share_work,
-    using,
-    versions_of,
 )
 
 MOST_MEMBERS = 50
 MOST_HELD_OUT = {"average": 200, "stack": 2000}
 """A few numbers are learnt from these texts, and a chat model is paid for each of them."""
 SMALLEST_WEIGHT = 0.001
+Weight = Annotated[float, Interval(ge=SMALLEST_WEIGHT, le=1000)]
 
 
 @dataclass(frozen=True)
@@ -53,103 +46,65 @@ class Combining:
 
 
 @dataclass(frozen=True)
-class Share:
-    """What a member's table has beyond a recipe."""
-
-    weight: Annotated[float, Interval(ge=SMALLEST_WEIGHT, le=1000)] = 1.0
-
-
-@dataclass(frozen=True)
 class Preparer:
-    """A member's own preparation, which follows that of the whole recipe."""
+    """Prepares texts as a member's recipe says, after the combination's own preparation."""
 
-    preparation: Preparation
     extractor: Extractor = field(default_factory=Extractor)
-    prepared: Mapping[str, str] = field(default_factory=dict)
+    prepared: dict[Preparation, dict[str, str]] = field(default_factory=dict)
+    """The texts that `share_work` has prepared, by their originals."""
 
-    def knowing(self, documents: Sequence[Document], extractor: Extractor) -> Self:
-        new = {each.text: each for each in documents if each.text not in self.prepared}
-        if not new:
-            return self
-        texts = prepare_texts(list(new.values()), self.preparation, extractor)
-        return replace(self, prepared={**self.prepared, **dict(zip(new, texts, strict=True))})
-
-    def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        prepared = self.knowing(documents, self.extractor).prepared
-        return [replace(document, text=prepared[document.text]) for document in documents]
+    def __call__(self, documents: Sequence[Document], preparation: Preparation) -> list[Document]:
+        prepared = self.prepared.get(preparation, {})
+        if all(document.text in prepared for document in documents):
+            return [replace(document, text=prepared[document.text]) for document in documents]
+        return prepare_documents(documents, preparation, self.extractor)
 
 
 @dataclass(frozen=True)
-class Member:
-    name: str
-    system: System
-    prepare: Preparer
-    weight: float
-
-    def table(self) -> dict[str, Any]:
-        settings = settings_of(self.system)
-        return {**settings, "prepare": asdict(self.prepare.preparation), "weight": self.weight}
-
-    def fit(self, documents: Sequence[Document], l1s: Sequence[str], seed: int) -> "FittedMember":
-        return FittedMember(self.system.fit(self.prepare(documents), l1s, seed), self.prepare)
-
-
-@dataclass(frozen=True)
-class FittedMember:
-    fitted: Fitted
-    prepare: Preparer
-
-    def margins(self, documents: Sequence[Document], l1s: int) -> Scores:
-        """The scores around a mean of 0 in each row."""
-        scores = checked_scores(self.fitted.scores(self.prepare(documents)), len(documents), l1s)
-        return scores - scores.mean(axis=1, keepdims=True)
-
-
-@dataclass(frozen=True)
-class CombinationSystem:
+class CombinationSystem(BaseSystem):
     TABLES: ClassVar = ["combination", "members"]
 
     combining: Combining
-    members: Sequence[Member]
+    members: Sequence[Recipe]
+    weights: Sequence[float]
+    prepare: Preparer = field(default_factory=Preparer)
 
     @classmethod
-    def from_tables(cls, tables: Mapping[str, Any], preparation: Preparation) -> System:
-        combining = Combining(**read_table("combination", tables.get("combination", {}), Combining))
+    def from_tables(cls, tables: Mapping[str, Any], preparation: Preparation) -> Self:
+        combining = read_section(tables, "combination", Combining)
         listed = sorted(as_table("members", tables.get("members", {})).items())
-        members = [_member(name, table) for name, table in listed if table is not False]
-        if not 2 <= len(members) <= MOST_MEMBERS:
+        weighted = [_member(name, table) for name, table in listed if table is not False]
+        if not 2 <= len(weighted) <= MOST_MEMBERS:
             raise Mistake(f"give from 2 to {MOST_MEMBERS} members, such as [members.first].")
-        if combining.method == "stack" and any(member.weight != 1 for member in members):
+        members, weights = zip(*weighted, strict=True)
+        if combining.method == "stack" and set(weights) != {1}:
             raise Mistake("a stack learns the weights of its members. Take `weight` out.")
-        can_be_saved = all(isinstance(member.system, Restores) for member in members)
-        return (SavableCombination if can_be_saved else CombinationSystem)(combining, members)
+        return cls(combining, members, weights)
 
     @property
-    def needs_training(self) -> bool:
-        learns = any(needs_training(member.system) for member in self.members)
-        return learns or self.combining.method == "stack"
-
-    @property
-    def most_parallel_jobs(self) -> int | None:
-        limits = (most_parallel_jobs(member.system) for member in self.members)
-        return min(filter(None, limits), default=None)
-
-    @property
-    def sends_texts(self) -> bool:
-        return any(getattr(member.system, "sends_texts", False) for member in self.members)
+    def traits(self) -> Traits:
+        traits = [member.system.traits for member in self.members]
+        limits = [each.most_parallel_jobs for each in traits if each.most_parallel_jobs]
+        is_stack = self.combining.method == "stack"
+        return Traits(
+            needs_training=is_stack or any(each.needs_training for each in traits),
+            most_parallel_jobs=min(limits, default=None),
+            sends_texts=any(each.sends_texts for each in traits),
+            runs_own_code=any(each.runs_own_code for each in traits),
+        )
 
     def settings(self) -> dict[str, Any]:
-        members = {member.name: member.table() for member in self.members}
+        members = {
+            each.name: {**each.system.settings(), "prepare": asdict(each.prepare), "weight": weight}
+            for each, weight in zip(self.members, self.weights, strict=True)
+        }
         return {"system": "combination", "combination": asdict(self.combining), "members": members}
-
-    def identity(self) -> dict[str, object]:
-        return self.settings() | self.versions(ENGLISH)
 
     def versions(self, language: str) -> dict[str, object]:
         return {
             f"{member.name}.{key}": version
             for member in self.members
-            for key, version in versions_of(member.system, language).items()
+            for key, version in member.system.versions(language).items()
         }
 
     @classmethod
@@ -164,58 +119,62 @@ class CombinationSystem:
         held_out = max(MOST_HELD_OUT[each.combining.method] for each in systems)
         tested = [*tested, *training[:held_out]]
         members = [member for system in systems for member in system.members]
-        ready = {}
-        for preparation in dict.fromkeys(member.prepare.preparation for member in members):
-            prepare = Preparer(preparation, Extractor(resources.workers.local))
-            prepare = prepare.knowing([*training, *tested], resources.extractor)
-            alike = [member for member in members if member.prepare.preparation == preparation]
-            alone = [member.system for member in alike]
-            shared = share_work(alone, prepare(training), prepare(tested), resources)
+        distinct = {document.text: document for document in [*training, *tested]}
+        prepare, ready = Preparer(Extractor(resources.workers.local)), {}
+        for preparation in dict.fromkeys(member.prepare for member in members):
+            texts = prepare_texts(list(distinct.values()), preparation, resources.extractor)
+            prepare.prepared[preparation] = dict(zip(distinct, texts, strict=True))
+            alike = [member for member in members if member.prepare == preparation]
+            prepared = prepare(training, preparation), prepare(tested, preparation)
+            shared = share_work([member.system for member in alike], *prepared, resources)
             for member, system in zip(alike, shared, strict=True):
-                ready[id(member)] = replace(member, system=system, prepare=prepare)
+                ready[id(member)] = replace(member, system=system)
         return [
-            replace(system, members=[ready[id(member)] for member in system.members])
+            replace(system, members=[ready[id(each)] for each in system.members], prepare=prepare)
             for system in systems
         ]
 
     def for_test_texts(self, documents: Sequence[Document]) -> Self:
         members = [
-            replace(member, system=member.system.for_test_texts(member.prepare(documents)))
-            if isinstance(member.system, SelectsTrainingTexts)
-            else member
-            for member in self.members
+            replace(each, system=each.system.for_test_texts(self.prepare(documents, each.prepare)))
+            for each in self.members
         ]
         return replace(self, members=members)
 
     def fit(
         self, documents: Sequence[Document], l1s: Sequence[str], seed: int
     ) -> "FittedCombination":
-        given = np.array([member.weight for member in self.members])
-        weights: Scores = given / given.sum()
-        intercepts: Scores = np.zeros(len(l1s))
-        if self.needs_training:
-            margins, labels = self._held_out_margins(documents, l1s, seed)
-            # A linear model's scores differ by tenths, and a chat model's by tens.
-            spreads = np.array([_spread(each) for each in margins])
-            if self.combining.method == "stack":
-                weights, intercepts = _stack(
-                    np.nan_to_num(margins) / spreads[:, None, None], labels
-                )
-            weights = weights / spreads
-        fitted = [member.fit(documents, l1s, seed) for member in self.members]
-        return FittedCombination(fitted, weights, intercepts)
+        if not self.traits.needs_training:
+            return self._average(documents, l1s, seed)
+        margins, labels = self._held_out_margins(documents, l1s, seed)
+        # A linear model's scores differ by tenths, and a chat model's by tens.
+        spreads = np.array([_spread(each) for each in margins])
+        fitted = self._average(documents, l1s, seed)
+        if self.combining.method == "average":
+            return replace(fitted, weights=fitted.weights / spreads)
+        weights, intercepts = _stack(np.nan_to_num(margins) / spreads[:, None, None], labels)
+        return replace(fitted, weights=weights / spreads, intercepts=intercepts)
+
+    def _average(
+        self, documents: Sequence[Document], l1s: Sequence[str], seed: int
+    ) -> "FittedCombination":
+        """The members fitted, with the weights that the recipe gives them."""
+        members = [
+            (member.prepare, member.system.fit(self.prepare(documents, member.prepare), l1s, seed))
+            for member in self.members
+        ]
+        weights = np.array(self.weights) / np.sum(self.weights)
+        return FittedCombination(members, weights, np.zeros(len(l1s)), self.prepare)
 
     def _held_out_margins(
         self, documents: Sequence[Document], l1s: Sequence[str], seed: int
     ) -> tuple[Scores, Labels]:
         """Members by texts by L1s, each text scored by a training that had none of its writer's."""
-        margins, labels = [], []
+        margins, scored = [], []
         for training, held_out in self._folds(documents, len(l1s), seed):
-            texts = [blinded(document) for document in held_out]
-            fitted = (member.fit(training, l1s, seed) for member in self.members)
-            margins.append([member.margins(texts, len(l1s)) for member in fitted])
-            labels += [l1s.index(str(document.l1)) for document in held_out]
-        return np.concatenate(margins, axis=1), np.array(labels)
+            margins.append(self._average(training, l1s, seed).margins(list(map(blinded, held_out))))
+            scored += held_out
+        return np.concatenate(margins, axis=1), labels_of(scored, l1s)
 
     def _folds(
         self, documents: Sequence[Document], l1_count: int, seed: int
@@ -232,37 +191,36 @@ class CombinationSystem:
             rows = cap([document.l1 for document in held_out], most_of_each_l1, seed)
             yield list(compress(documents, folds != fold)), [held_out[row] for row in rows]
 
-
-class SavableCombination(CombinationSystem):
-    """A combination of which every member can go into a model file."""
-
     def state_of(self, fitted: "FittedCombination") -> State:
-        systems: list[Any] = [member.system for member in self.members]
-        pairs = zip(systems, fitted.members, strict=True)
-        states = [system.state_of(member.fitted) for system, member in pairs]
+        pairs = zip(self.members, fitted.members, strict=True)
+        states = [member.system.state_of(trained) for member, (_, trained) in pairs]
         return {"members": states, "weights": fitted.weights, "intercepts": fitted.intercepts}
 
     def restore(self, state: State, l1s: Sequence[str]) -> "FittedCombination":
-        members: list[Any] = list(self.members)
-        fitted = [
-            FittedMember(member.system.restore(member_state, l1s), member.prepare)
-            for member, member_state in zip(members, state["members"], strict=True)
+        members = [
+            (member.prepare, member.system.restore(member_state, l1s))
+            for member, member_state in zip(self.members, state["members"], strict=True)
         ]
         weights = np.asarray(state["weights"], float).reshape(len(members))
         intercepts = np.asarray(state["intercepts"], float).reshape(len(l1s))
-        return FittedCombination(fitted, weights, intercepts)
+        return FittedCombination(members, weights, intercepts, self.prepare)
 
 
 @dataclass(frozen=True)
-class FittedCombination:
-    members: Sequence[FittedMember]
+class FittedCombination(BaseFitted):
+    members: Sequence[tuple[Preparation, BaseFitted]]
     weights: Scores
     intercepts: Scores
+    prepare: Preparer
+
+    def margins(self, documents: Sequence[Document]) -> Scores:
+        """Each member's scores, around a mean of 0 for each text."""
+        scores = (fitted.scores(self.prepare(documents, how)) for how, fitted in self.members)
+        return np.array([each - each.mean(axis=1, keepdims=True) for each in scores])
 
     def scores(self, documents: Sequence[Document]) -> Scores:
         """A member that abstains leaves the text to the others."""
-        l1s = len(self.intercepts)
-        margins = np.array([member.margins(documents, l1s) for member in self.members])
+        margins = self.margins(documents)
         scores = np.tensordot(self.weights, np.nan_to_num(margins), 1) + self.intercepts
         return np.where(np.isnan(margins).all(axis=0), np.nan, scores)
 
@@ -270,31 +228,24 @@ class FittedCombination:
         self, documents: Sequence[Document], scores: Scores, expected: Scores, seed: int
     ) -> Scores:
         """The first member that can self-train does so, starting from the combined scores."""
-        answered, improved = np.flatnonzero(best_labels(scores) != ABSTAINED), scores.copy()
-        for member in self.members:
-            if isinstance(member.fitted, SelfTrains):
-                texts = member.prepare([documents[row] for row in answered.tolist()])
-                improved[answered] = member.fitted.self_train(
-                    texts, scores[answered], expected, seed
-                )
+        is_scored, improved = scored_rows(scores), scores.copy()
+        for preparation, fitted in self.members:
+            texts = self.prepare(list(compress(documents, is_scored)), preparation)
+            if (found := fitted.self_train(texts, scores[is_scored], expected, seed)) is not None:
+                improved[is_scored] = found
                 break
         return improved
 
     def using(self, resources: Resources) -> Self:
-        members = [
-            FittedMember(
-                using(member.fitted, resources),
-                Preparer(member.prepare.preparation, resources.extractor),
-            )
-            for member in self.members
-        ]
-        return replace(self, members=members)
+        members = [(preparation, fitted.using(resources)) for preparation, fitted in self.members]
+        return replace(self, members=members, prepare=Preparer(resources.extractor))
 
 
-def _member(name: str, table: Any) -> Member:
+def _member(name: str, table: Any) -> tuple[Recipe, float]:
+    """The recipe and the weight that a member's table gives."""
     where = f"members.{name}"
     tables = dict(as_table(where, table))
-    share = read_table(where, {"weight": tables.pop("weight", 1.0)}, Share)
+    weight = read_value(f"{where}.weight", tables.pop("weight", 1.0), Weight)
     if not tables.keys() & {"system", "features"}:
         raise Mistake(f'[{where}] needs a recipe, such as based_on = "default".')
     if "sweep" in tables:
@@ -305,7 +256,7 @@ def _member(name: str, table: Any) -> Member:
         raise Mistake(f"in [{where}], {mistake}") from None
     if recipe.prepare.plant_hints:
         raise Mistake(f"[{where}] plants hints. Only the combination's own [prepare] can do that.")
-    return Member(name, recipe.system, Preparer(recipe.prepare), share["weight"])
+    return recipe, weight
 
 
 def _spread(margins: Scores) -> float:

@@ -15,8 +15,8 @@ from corpora.errors import NliError
 from nlitool.features.encoder import model_revision
 from nlitool.features.prepare import Preparation
 from nlitool.systems.held_out import HeldOut
-from nlitool.systems.settings import Mistake, read_table
-from nlitool.systems.system import Resources, Scores, State
+from nlitool.systems.settings import Mistake, read_section
+from nlitool.systems.system import BaseFitted, BaseSystem, Resources, Scores, State, Traits
 
 if TYPE_CHECKING:
     from nlitool.systems.finetune_network import Network
@@ -40,19 +40,16 @@ class FinetuneSettings:
 
 
 @dataclass(frozen=True)
-class FinetuneSystem:
+class FinetuneSystem(BaseSystem):
     TABLES: ClassVar = ["finetune"]
-    most_parallel_jobs: ClassVar = 1
-    pins_versions: ClassVar = True
-    """A saved model loads the revision that it was trained from, whatever is newest by then."""
+    traits: ClassVar = Traits(most_parallel_jobs=1, pins_versions=True)
 
     finetune: FinetuneSettings
     resources: Resources = field(default_factory=Resources, compare=False, repr=False)
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, Any], preparation: Preparation) -> Self:
-        table = read_table("finetune", tables.get("finetune", {}), FinetuneSettings)
-        settings = FinetuneSettings(**table)
+        settings = read_section(tables, "finetune", FinetuneSettings)
         if settings.revision and not COMMIT.fullmatch(settings.revision):
             raise Mistake("finetune.revision must be the 40 characters of a commit on the hub.")
         if (folder := Path(settings.model).expanduser()).is_dir():
@@ -62,12 +59,12 @@ class FinetuneSystem:
     def settings(self) -> dict[str, Any]:
         return {"system": "finetune", "finetune": asdict(self.finetune)}
 
-    def identity(self) -> dict[str, object]:
+    def versions(self, language: str) -> dict[str, object]:
         revision = self.revision
         from nlitool.systems.finetune_network import hardware
 
         device, precision = hardware()
-        return self.settings() | {"revision": revision, "precision": f"{device}-{precision}"}
+        return {"revision": revision, "precision": f"{device}-{precision}"}
 
     @cached_property
     def revision(self) -> str:
@@ -108,14 +105,14 @@ class FinetuneSystem:
 
         network = Network(pinned.finetune, len(l1s))
         network.load(state["weights.safetensors"])
-        return Finetuned(network, None, Resources())
+        return Finetuned(network)
 
 
 @dataclass(frozen=True)
-class Finetuned:
+class Finetuned(BaseFitted):
     network: "Network"
-    held_out: HeldOut | None
-    resources: Resources = field(repr=False)
+    held_out: HeldOut | None = None
+    resources: Resources = field(default_factory=Resources, repr=False)
 
     def scores(self, documents: Sequence[Document]) -> Scores:
         return self.network.scores(documents, self.resources)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -23,14 +22,6 @@ class HeldOut:
     @classmethod
     def of(cls, documents: Sequence[Document], l1s: Sequence[str], scores: Scores) -> "HeldOut":
         return cls(scores, labels_of(documents, l1s), tokens_of(documents))
-
-
-@runtime_checkable
-class HoldsOut(Protocol):
-    """A fitted system that held writers out itself, which saves `train` a second training."""
-
-    @property
-    def held_out(self) -> HeldOut | None: ...
 
 
 def labels_of(documents: Sequence[Document], l1s: Sequence[str]) -> Labels:

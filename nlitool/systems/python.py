@@ -1,4 +1,4 @@
-"""The user's own system or scikit-learn estimator, named by a recipe file."""
+"""The user's own system or scikit-learn estimator, given in Python or named by a recipe file."""
 
 import hashlib
 import json
@@ -17,14 +17,17 @@ from typing import Any, ClassVar, Self
 from corpora.document import Document
 from corpora.errors import NliError, suggestion
 from nlitool.features.prepare import Preparation
-from nlitool.systems.settings import Mistake, read_table
+from nlitool.systems.settings import Mistake, read_section
 from nlitool.systems.sklearn import SklearnSystem
 from nlitool.systems.system import (
+    BaseFitted,
+    BaseSystem,
     Fitted,
     Resources,
+    Scores,
     System,
-    most_parallel_jobs,
-    needs_training,
+    Traits,
+    checked_scores,
     share_work,
 )
 
@@ -47,17 +50,17 @@ class PythonSettings:
 
 
 @dataclass(frozen=True)
-class PythonSystem:
-    """It offers no `Restores`, since a model file never names code to run."""
+class OwnSystem(BaseSystem):
+    """A user's `System` with the steps that it lacks. `python` is there if a recipe names it."""
 
     TABLES: ClassVar = ["python"]
 
-    python: PythonSettings
     system: System
+    python: PythonSettings | None = None
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, Any], preparation: Preparation) -> Self:
-        settings = PythonSettings(**read_table("python", tables.get("python", {}), PythonSettings))
+        settings = read_section(tables, "python", PythonSettings)
         module, _, name = settings.object.rpartition(":")
         if not module or not name:
             raise Mistake('python.object must name a file and a thing in it: "mine.py:pipeline".')
@@ -74,26 +77,21 @@ class PythonSystem:
         checksum = hashlib.sha256(source + identity.encode()).hexdigest()[:10]
         if settings.checksum not in ("", checksum):
             log.warning(f"{settings.object} is not the code that these settings were made with.")
-        return cls(replace(settings, checksum=checksum), system)
+        return cls(system, replace(settings, checksum=checksum))
 
     @property
-    def needs_training(self) -> bool:
-        return needs_training(self.system)
+    def traits(self) -> Traits:
+        return Traits(
+            needs_training=getattr(self.system, "needs_training", True),
+            most_parallel_jobs=getattr(self.system, "most_parallel_jobs", None),
+            runs_own_code=True,
+        )
 
-    @property
-    def most_parallel_jobs(self) -> int | None:
-        return most_parallel_jobs(self.system)
-
-    @property
-    def sends_texts(self) -> bool:
-        return getattr(self.system, "sends_texts", False)
-
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Mapping[str, Any]:
+        if self.python is None:
+            return self.system.identity()
         python = {key: value for key, value in asdict(self.python).items() if key != "folder"}
         return {"system": "python", "python": python}
-
-    def identity(self) -> dict[str, object]:
-        return self.settings()
 
     @classmethod
     def share_work(
@@ -102,12 +100,25 @@ class PythonSystem:
         training: Sequence[Document],
         tested: Sequence[Document],
         resources: Resources,
-    ) -> list[System]:
-        """From here on, the user's system stands for itself, with every step that it offers."""
-        return share_work([each.system for each in systems], training, tested, resources)
+    ) -> list[Self]:
+        with _explaining_errors(systems[0].python):
+            shared = share_work([each.system for each in systems], training, tested, resources)
+        return [replace(each, system=ready) for each, ready in zip(systems, shared, strict=True)]
 
-    def fit(self, documents: Sequence[Document], l1s: Sequence[str], seed: int) -> Fitted:
-        return self.system.fit(documents, l1s, seed)
+    def fit(self, documents: Sequence[Document], l1s: Sequence[str], seed: int) -> "OwnFitted":
+        with _explaining_errors(self.python):
+            return OwnFitted(self.system.fit(documents, l1s, seed), len(l1s), self.python)
+
+
+@dataclass(frozen=True)
+class OwnFitted(BaseFitted):
+    fitted: Fitted
+    l1_count: int
+    python: PythonSettings | None
+
+    def scores(self, documents: Sequence[Document]) -> Scores:
+        with _explaining_errors(self.python):
+            return checked_scores(self.fitted.scores(documents), len(documents), self.l1_count)
 
 
 def as_system(thing: Any) -> System | None:
@@ -167,13 +178,13 @@ def _made(thing: Any, arguments: dict[str, Any]) -> System:
 
 
 @contextmanager
-def explaining_errors() -> Iterator[None]:
+def _explaining_errors(python: PythonSettings | None) -> Iterator[None]:
     """A fault in the code that a recipe file names is bad input, and gets no traceback."""
     try:
         yield
-    except NliError:
-        raise
     except Exception as error:
+        if python is None or isinstance(error, NliError):
+            raise
         raise NliError(f"The recipe's own code failed: {_explained(error)}") from error
 
 

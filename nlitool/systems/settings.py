@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from corpora.errors import suggestion
+
+Section = TypeVar("Section")
 
 KINDS = {
     "boolean": "true or false",
@@ -53,12 +55,17 @@ def read_table(where: str, table: Any, function: Callable[..., Any]) -> dict[str
     """The table's values, checked against the parameters of a function or dataclass."""
     parameters = parameters_of(function)
     return {
-        key: _value(f"{where}.{key}", value, parameters[key].annotation)
+        key: read_value(f"{where}.{key}", value, parameters[key].annotation)
         for key, value in known_keys(where, table, list(parameters)).items()
     }
 
 
-def _value(where: str, value: Any, annotation: Any) -> Any:
+def read_section(tables: Mapping[str, Any], name: str, kind: type[Section]) -> Section:
+    """A recipe's table of this name as a dataclass, whose defaults fill in what it lacks."""
+    return kind(**read_table(name, tables.get(name, {}), kind))
+
+
+def read_value(where: str, value: Any, annotation: Any) -> Any:
     adapter = _adapter(annotation)
     for spelling in _spellings(value):
         # Strict JSON reads a path from text, but no number from text or from true.

@@ -1,32 +1,26 @@
 """The interface between a way of guessing L1s and all that trains, scores and applies it.
 
-A system needs only `identity` and `fit`. Each further protocol here is a step that it may offer.
-It may also set these attributes, which are otherwise false or absent:
-
-    needs_training: Set it to False for a system that learns nothing from a training set.
-    most_parallel_jobs: No more of its folds run at once, and none goes to a cluster. With 1, it
-        runs in the calling thread, so it can use the cache.
-    masked_by_default: It is cheap enough to be scored with names masked too.
-    ignores_corpus: It does not learn which corpus a training text is from.
-    needs_test_texts: `for_test_texts` changes what it learns.
-    sends_texts: Texts leave the machine, so its replies are worth keeping.
-    pins_versions: A saved model names the very versions to load.
-    is_ensemble: Its fitted form has `write_arff`.
+A user's system needs only the protocols `System` and `Fitted`. Inside nlitool, every system is a
+`BaseSystem`, which has a default for each further step.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corpora.document import Document
+from corpora.document import ENGLISH, Document
 from corpora.errors import NliError
 from corpora.progress import Progress, silent
 from nlitool.features.annotate.cache import Cache
 from nlitool.features.extraction import Extractor
 from nlitool.parallel import Workers
+
+if TYPE_CHECKING:
+    from nlitool.systems.held_out import HeldOut
 
 Rows = NDArray[np.int64]
 Labels = NDArray[np.int64]
@@ -61,6 +55,9 @@ class System(Protocol):
         """Learn from documents whose `l1` is one of `l1s`. The system itself must not change."""
 
 
+AnySystem = TypeVar("AnySystem", bound=System)
+
+
 @dataclass(frozen=True)
 class Resources:
     """What a system may use. The cache belongs to the calling thread.
@@ -79,24 +76,68 @@ class Resources:
         return Extractor(self.workers, self.cache, self.progress)
 
 
-@runtime_checkable
-class HasSettings(Protocol):
-    """A system that a recipe file describes."""
+@dataclass(frozen=True)
+class Traits:
+    """What those who run a system must know about it.
 
-    def settings(self) -> dict[str, Any]:
-        """Every setting, in the shape of the file. The identity has these and may add versions."""
+    Attributes:
+        needs_training: It learns from a training set.
+        most_parallel_jobs: No more of its folds run at once, and none goes to a cluster. With 1,
+            it runs in the calling thread, so it can use the cache.
+        masked_by_default: It is cheap enough to be scored with names masked too.
+        ignores_corpus: It does not learn which corpus a training text is from.
+        needs_test_texts: `for_test_texts` changes what it learns.
+        sends_texts: Texts leave the machine, so its replies are worth keeping.
+        pins_versions: A saved model loads the very versions that it was trained with.
+        is_ensemble: Its fitted form has `write_arff`.
+        runs_own_code: It has a user's code, which no model file may name, and which may read
+            files that have changed while its settings have not.
+    """
+
+    needs_training: bool = True
+    most_parallel_jobs: int | None = None
+    masked_by_default: bool = False
+    ignores_corpus: bool = False
+    needs_test_texts: bool = False
+    sends_texts: bool = False
+    pins_versions: bool = False
+    is_ensemble: bool = False
+    runs_own_code: bool = False
 
 
-@runtime_checkable
-class HasVersions(Protocol):
-    """A system whose helpers, such as a parser, depend on the language of the texts."""
+class BaseFitted(ABC):
+    held_out: "HeldOut | None" = None
+    """The scores of writers whom it held out itself, which saves `train` a second training."""
 
-    def versions(self, language: str) -> Mapping[str, object]: ...
+    @abstractmethod
+    def scores(self, documents: Sequence[Document]) -> Scores: ...
+
+    def using(self, resources: Resources) -> Self:
+        """A copy that scores new texts with these resources, in place of those of `share_work`."""
+        return self
+
+    def self_train(
+        self, documents: Sequence[Document], scores: Scores, expected: Scores, seed: int
+    ) -> Scores | None:
+        """A batch's scores, improved from the unlabelled batch itself; None if it cannot."""
+        return None
 
 
-@runtime_checkable
-class SharesWork(Protocol):
-    """A system that does some work once for all its folds, and for all variants of a sweep."""
+class BaseSystem(ABC):
+    @property
+    def traits(self) -> Traits:
+        return Traits()
+
+    @abstractmethod
+    def settings(self) -> Mapping[str, Any]:
+        """Every setting, in the shape of a recipe file."""
+
+    def versions(self, language: str) -> Mapping[str, object]:
+        """Those of what it builds on, such as a parser, for texts in this language."""
+        return {}
+
+    def identity(self) -> Mapping[str, object]:
+        return {**self.settings(), **self.versions(ENGLISH)}
 
     @classmethod
     def share_work(
@@ -105,98 +146,52 @@ class SharesWork(Protocol):
         training: Sequence[Document],
         tested: Sequence[Document],
         resources: Resources,
-    ) -> Sequence[System]:
-        """The systems to fit in place of these. No document has a label.
+    ) -> Sequence[Self]:
+        """Do some work once for all folds and variants, and give the systems to fit instead.
 
-        `tested` has a document once for each time that it is to be scored.
+        No document has a label. `tested` has a document once for each time that it is to be scored.
         """
+        return systems
 
+    def for_test_texts(self, documents: Sequence[Document]) -> Self:
+        """A copy that chooses its training texts by their likeness to these unlabelled ones."""
+        return self
 
-@runtime_checkable
-class SelectsTrainingTexts(Protocol):
-    """A system that chooses its training texts by their likeness to the unlabelled test texts."""
-
-    def for_test_texts(self, documents: Sequence[Document]) -> System: ...
-
-
-@runtime_checkable
-class NamesFeatures(Protocol):
-    """A system that can say which features weigh most for each L1."""
+    @abstractmethod
+    def fit(self, documents: Sequence[Document], l1s: Sequence[str], seed: int) -> BaseFitted: ...
 
     def top_features(self, fitted: Any, count: int) -> Sequence[Any]:
-        """For each L1, its features in a form that is cheap to send back from a cluster."""
+        """The features that weigh most for each L1, in a form that is cheap to send back."""
+        return []
 
     def feature_names(
         self, features: Any, documents: Sequence[Document], resources: Resources
     ) -> list[str]:
-        """The names of one L1's features, looked up in its training texts."""
+        """The names of one L1's top features, looked up in its training texts."""
+        return []
 
+    def state_of(self, fitted: Any) -> State:
+        """What a model file keeps of a fitted system, and `restore` makes one from."""
+        raise NotImplementedError
 
-@runtime_checkable
-class Restores(Protocol):
-    """A system whose fitted form goes into a model file."""
-
-    def state_of(self, fitted: Any) -> State: ...
-
-    def restore(self, state: State, l1s: Sequence[str]) -> Fitted: ...
-
-
-@runtime_checkable
-class UsesResources(Protocol):
-    """A fitted system that needs resources for texts that `share_work` has not seen."""
-
-    def using(self, resources: Resources) -> Fitted: ...
-
-
-@runtime_checkable
-class SelfTrains(Protocol):
-    """A fitted system that can improve a batch's scores from the unlabelled batch itself."""
-
-    def self_train(
-        self, documents: Sequence[Document], scores: Scores, expected: Scores, seed: int
-    ) -> Scores: ...
-
-
-def needs_training(system: System) -> bool:
-    return getattr(system, "needs_training", True)
-
-
-def most_parallel_jobs(system: System) -> int | None:
-    return getattr(system, "most_parallel_jobs", None)
-
-
-def settings_of(system: System) -> Mapping[str, object]:
-    return system.settings() if isinstance(system, HasSettings) else system.identity()
-
-
-def versions_of(system: System, language: str) -> Mapping[str, object]:
-    """What a system's identity has beyond its settings, for texts in this language."""
-    if isinstance(system, HasVersions):
-        return system.versions(language)
-    settings = settings_of(system)
-    return {key: value for key, value in system.identity().items() if key not in settings}
+    def restore(self, state: State, l1s: Sequence[str]) -> BaseFitted:
+        raise NotImplementedError
 
 
 def share_work(
-    systems: Sequence[System],
+    systems: Sequence[AnySystem],
     training: Sequence[Document],
     tested: Sequence[Document],
     resources: Resources,
-) -> list[System]:
-    """Let the systems of each class do their shared work together."""
-    ready = list(systems)
+) -> list[AnySystem]:
+    """Let the systems of each class do their shared work together. A user's class may have none."""
+    ready = dict(enumerate(systems))
     for kind in dict.fromkeys(map(type, systems)):
-        places = [place for place, system in enumerate(systems) if type(system) is kind]
-        if issubclass(kind, SharesWork):
-            alike: list[Any] = [systems[place] for place in places]
-            shared = kind.share_work(alike, training, tested, resources)
-            for place, system in zip(places, shared, strict=True):
-                ready[place] = system
-    return ready
-
-
-def using(fitted: Fitted, resources: Resources) -> Fitted:
-    return fitted.using(resources) if isinstance(fitted, UsesResources) else fitted
+        if share := getattr(kind, "share_work", None):
+            alike = {place: system for place, system in enumerate(systems) if type(system) is kind}
+            shared = share(list(alike.values()), training, tested, resources)
+            ready.update(zip(alike, shared, strict=True))
+    return list(ready.values())
 
 
 def blinded(document: Document) -> Document:

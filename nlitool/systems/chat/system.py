@@ -14,7 +14,7 @@ from nlitool.systems.chat.prompt import Prompt, draw_examples
 from nlitool.systems.chat.replies import Reply, scores_of
 from nlitool.systems.chat.session import Session
 from nlitool.systems.chat.settings import ChatSettings, read_chat_settings
-from nlitool.systems.system import Resources, Scores, State
+from nlitool.systems.system import BaseFitted, BaseSystem, Resources, Scores, State, Traits
 
 log = logging.getLogger("nlitool")
 
@@ -23,10 +23,8 @@ MODEL_FILE_KEY_VARIABLE = "NLITOOL_CHAT_KEY"
 
 
 @dataclass(frozen=True)
-class ChatSystem:
+class ChatSystem(BaseSystem):
     TABLES: ClassVar = ["chat"]
-    most_parallel_jobs: ClassVar = 1
-    sends_texts: ClassVar = True
 
     chat: ChatSettings
     session: Session | None = field(default=None, compare=False, repr=False)
@@ -36,14 +34,11 @@ class ChatSystem:
         return cls(read_chat_settings(tables.get("chat", {})))
 
     @property
-    def needs_training(self) -> bool:
-        return self.chat.examples > 0
+    def traits(self) -> Traits:
+        return Traits(needs_training=self.chat.examples > 0, most_parallel_jobs=1, sends_texts=True)
 
     def settings(self) -> dict[str, Any]:
         return {"system": "chat", "chat": asdict(self.chat)}
-
-    def identity(self) -> dict[str, object]:
-        return self.settings()
 
     @classmethod
     def share_work(
@@ -85,7 +80,7 @@ class ChatSystem:
 
 
 @dataclass(frozen=True)
-class FittedChat:
+class FittedChat(BaseFitted):
     prompt: Prompt
     session: Session = field(repr=False)
 

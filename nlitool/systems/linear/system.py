@@ -20,7 +20,7 @@ from nlitool.systems.linear.saving import check_fits, pack, unpack
 from nlitool.systems.linear.self_training import FEWEST_TEXTS, self_train, word_settings
 from nlitool.systems.linear.settings import SECTIONS, LinearSettings, read_settings
 from nlitool.systems.linear.top_features import Feature, describe_features, top_features
-from nlitool.systems.system import Resources, Scores, State
+from nlitool.systems.system import BaseFitted, BaseSystem, Resources, Scores, State, Traits
 
 
 @dataclass
@@ -59,7 +59,7 @@ class FeatureSource:
 
 
 @dataclass(frozen=True)
-class LinearSystem:
+class LinearSystem(BaseSystem):
     TABLES: ClassVar = ["features", "weighting", *SECTIONS]
 
     linear: LinearSettings
@@ -71,28 +71,18 @@ class LinearSystem:
         return cls(read_settings(tables, preparation.parser))
 
     @property
-    def ignores_corpus(self) -> bool:
-        """Whether an L1 that only one corpus supplies is safe from being learnt as that corpus."""
-        return self.linear.classifier.controls_for("corpus") and not self.is_ensemble
-
-    @property
-    def is_ensemble(self) -> bool:
-        return self.linear.ensemble.members != "none"
-
-    @property
-    def needs_test_texts(self) -> bool:
-        return self.linear.training.discard > 0
-
-    @property
-    def masked_by_default(self) -> bool:
-        """Trees from a file cannot be matched with masked texts."""
-        return not any(group.options.get("trees") for group in self.linear.groups)
+    def traits(self) -> Traits:
+        is_ensemble = self.linear.ensemble.members != "none"
+        return Traits(
+            # Trees from a file cannot be matched with masked texts.
+            masked_by_default=not any(group.options.get("trees") for group in self.linear.groups),
+            ignores_corpus=self.linear.classifier.controls_for("corpus") and not is_ensemble,
+            needs_test_texts=self.linear.training.discard > 0,
+            is_ensemble=is_ensemble,
+        )
 
     def settings(self) -> dict[str, Any]:
         return self.linear.tables()
-
-    def identity(self) -> dict[str, object]:
-        return self.settings() | versions(self.linear.extractions())
 
     def versions(self, language: str) -> dict[str, str]:
         return versions(self.linear.extractions(), language)
@@ -115,11 +105,12 @@ class LinearSystem:
 
     def _background(self, training: Sequence[Document]) -> list[Document]:
         """The bundled texts are English, and no file has their trees."""
-        is_usable = self.masked_by_default and all(each.language == ENGLISH for each in training)
+        is_english = all(each.language == ENGLISH for each in training)
+        is_usable = is_english and self.traits.masked_by_default
         return bundled_background() if self.linear.training.bundled_background and is_usable else []
 
     def for_test_texts(self, documents: Sequence[Document]) -> Self:
-        return replace(self, test_documents=documents) if self.needs_test_texts else self
+        return replace(self, test_documents=documents) if self.traits.needs_test_texts else self
 
     def fit(self, documents: Sequence[Document], l1s: Sequence[str], seed: int) -> "FittedLinear":
         test, background = self.test_documents, self._background(documents)
@@ -163,7 +154,7 @@ class LinearSystem:
 
 
 @dataclass(frozen=True)
-class FittedLinear:
+class FittedLinear(BaseFitted):
     settings: LinearSettings
     classifier: AnyClassifier
     source: FeatureSource = field(repr=False)

@@ -5,6 +5,7 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -12,8 +13,9 @@ from typing import Any
 
 from corpora.errors import NliError, UsageError, suggestion
 from corpora.files.text import read_text
-from nlitool.systems.python import as_system
+from nlitool.systems.python import OwnSystem, as_system
 from nlitool.systems.recipes.recipe import Recipe, check_recipe
+from nlitool.systems.system import BaseSystem, System
 
 BUNDLED = Path(__file__).parent
 DEEPEST_BASE = 10
@@ -24,6 +26,8 @@ NOT_IN_NAMES = ("chat.url", "chat.key_variable", "chat.parallel", "chat.timeout"
 
 Tables = dict[str, Any]
 RecipeSource = str | os.PathLike[str]
+AnyRecipe = RecipeSource | Recipe | System
+"""A recipe's name or file, a `Recipe`, a `System` or a scikit-learn classifier."""
 
 
 def recipe_names() -> list[str]:
@@ -31,9 +35,13 @@ def recipe_names() -> list[str]:
 
 
 def load_recipes(
-    source: RecipeSource = "default", settings: Mapping[str, Any] | None = None
+    source: AnyRecipe = "default", settings: Mapping[str, Any] | None = None
 ) -> list[Recipe]:
     """The recipe, or each variant that its `[sweep]` lists. `settings` has dotted keys."""
+    if not isinstance(source, str | os.PathLike):
+        if settings:
+            raise UsageError("`settings=` changes a recipe that is given by name or file.")
+        return [_recipe_of(source)]
     path = _find(source, Path())
     written, settings = _read(path), settings or {}
     tables = _changed(written, settings)
@@ -66,24 +74,18 @@ def _label(key: str, value: Any) -> str:
     return f"{key}={text}"
 
 
-def as_recipes(recipe: Any, settings: Mapping[str, Any] | None = None) -> list[Recipe]:
-    """The recipes for a name, a file, a `Recipe`, a `System` or a scikit-learn classifier."""
-    if isinstance(recipe, str | os.PathLike):
-        return load_recipes(recipe, settings)
-    if settings:
-        raise UsageError("`settings=` changes a recipe that is given by name or file.")
-    if hasattr(recipe, "load_recipe"):  # a RecipeClassifier, which need not leave the engine
-        recipe = recipe.load_recipe()
-    if isinstance(recipe, Recipe):
-        return [recipe]
-    if (system := as_system(recipe)) is not None:
-        return [Recipe(getattr(system, "name", type(recipe).__name__), system)]
-    raise UsageError(f"{recipe!r} is neither a recipe, a System nor a scikit-learn estimator.")
+def _recipe_of(given: Any) -> Recipe:
+    if hasattr(given, "load_recipe"):  # a RecipeClassifier, which need not leave the engine
+        return given.load_recipe()
+    if isinstance(given, Recipe):
+        return replace(given, system=_recipe_of(given.system).system)
+    if (system := as_system(given)) is None:
+        raise UsageError(f"{given!r} is neither a recipe, a System nor a scikit-learn estimator.")
+    name = getattr(system, "name", type(given).__name__)
+    return Recipe(name, system if isinstance(system, BaseSystem) else OwnSystem(system))
 
 
-def load_recipe(
-    source: RecipeSource = "default", settings: Mapping[str, Any] | None = None
-) -> Recipe:
+def load_recipe(source: AnyRecipe = "default", settings: Mapping[str, Any] | None = None) -> Recipe:
     """One recipe: a bundled one by name, or a TOML file. `settings` has dotted keys."""
     first, *others = load_recipes(source, settings)
     if others:

@@ -12,14 +12,14 @@ from typing import Any
 from corpora.errors import NliError, suggestion
 from nlitool.features.prepare import Preparation
 from nlitool.systems.adaptation import Adaptation
-from nlitool.systems.settings import Mistake, known_keys, read_table
-from nlitool.systems.system import System, settings_of
+from nlitool.systems.settings import Mistake, known_keys, read_section
+from nlitool.systems.system import BaseSystem
 
 SYSTEMS = {
     "linear": "linear.system:LinearSystem",
     "chat": "chat.system:ChatSystem",
     "finetune": "finetune:FinetuneSystem",
-    "python": "python:PythonSystem",
+    "python": "python:OwnSystem",
     "combination": "combination:CombinationSystem",
 }
 """What `system = NAME` chooses. Each class names its `TABLES`, and is made by `from_tables`."""
@@ -31,14 +31,14 @@ class Recipe:
     """A system with the steps before and after it. `load_recipe` makes one from a name or file."""
 
     name: str
-    system: System
+    system: BaseSystem
     prepare: Preparation = field(default_factory=Preparation)
     adaptation: Adaptation = field(default_factory=Adaptation)
     description: str = ""
 
     def settings(self) -> dict[str, Any]:
         """Every setting spelled out, in the shape of a recipe file."""
-        settings = settings_of(self.system)
+        settings = self.system.settings()
         return {**settings, "prepare": asdict(self.prepare), "adaptation": asdict(self.adaptation)}
 
     @cached_property
@@ -78,8 +78,8 @@ def read_recipe(name: str, tables: Mapping[str, Any]) -> Recipe:
         )
     system_class = resolve_name(f"nlitool.systems.{SYSTEMS[kind]}")
     tables = known_keys("", tables, [*COMMON_KEYS, *system_class.TABLES])
-    prepare = Preparation(**read_table("prepare", tables.get("prepare", {}), Preparation))
-    adaptation = Adaptation(**read_table("adaptation", tables.get("adaptation", {}), Adaptation))
+    prepare = read_section(tables, "prepare", Preparation)
+    adaptation = read_section(tables, "adaptation", Adaptation)
     system = system_class.from_tables(tables, prepare)
     return Recipe(name, system, prepare, adaptation, str(tables.get("description", "")))
 

@@ -15,7 +15,7 @@ from corpora.errors import NliError
 from nlitool.systems.chat import endpoint, session
 from nlitool.systems.chat.settings import is_local
 from nlitool.systems.recipes.loading import load_recipe
-from nlitool.systems.system import Resources, share_work, using
+from nlitool.systems.system import Resources, share_work
 from tests import learners, llama_server
 from tests.chat_server import completion, error, informed_reply, serving, text_of
 
@@ -283,12 +283,12 @@ def test_a_model_file_gets_only_the_key_that_is_meant_for_it(server, monkeypatch
     monkeypatch.setenv("A_SECRET", KEY)
     system = load_recipe("chat", server.settings | {"chat.key_variable": "A_SECRET"}).system
     fitted = system.restore({"examples": []}, L1S)
-    using(fitted, Resources()).scores(DOCUMENTS[:1])
+    fitted.using(Resources()).scores(DOCUMENTS[:1])
     assert "authorization" not in server.headers[0]
     monkeypatch.setenv("NLITOOL_CHAT_KEY", KEY)
     with pytest.raises(NliError, match="not agreed"):
-        using(fitted, Resources()).scores(DOCUMENTS[:1])
-    using(fitted, Resources(confirm=lambda text: "model file" in text)).scores(DOCUMENTS[:1])
+        fitted.using(Resources()).scores(DOCUMENTS[:1])
+    fitted.using(Resources(confirm=lambda text: "model file" in text)).scores(DOCUMENTS[:1])
     assert [headers.get("authorization") for headers in server.headers] == [None, f"Bearer {KEY}"]
 
 

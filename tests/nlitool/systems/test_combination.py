@@ -5,10 +5,13 @@ import numpy as np
 import pytest
 
 from corpora.document import Document
-from nlitool.features.prepare import Preparation
-from nlitool.systems.combination import CombinationSystem, Combining, Member, Preparer
+from corpora.errors import NliError
+from nlitool.models.model_file import savable_system
+from nlitool.systems.combination import CombinationSystem, Combining
+from nlitool.systems.python import OwnSystem
 from nlitool.systems.recipes.loading import load_recipe
-from nlitool.systems.system import Resources, Restores, best_labels, blinded, share_work
+from nlitool.systems.recipes.recipe import Recipe
+from nlitool.systems.system import Resources, best_labels, blinded, share_work
 from tests import learners
 from tests.chat_server import serving
 
@@ -65,11 +68,8 @@ class Reader:
 
 
 def combined(*systems, method="average", weights=(1, 1)):
-    members = [
-        Member(str(system.seed), system, Preparer(Preparation()), weight)
-        for system, weight in zip(systems, weights, strict=True)
-    ]
-    return CombinationSystem(Combining(method), members).fit(TRAINING, L1S, 0)
+    members = [Recipe(str(system.seed), OwnSystem(system)) for system in systems]
+    return CombinationSystem(Combining(method), members, weights).fit(TRAINING, L1S, 0)
 
 
 def accuracy(fitted):
@@ -118,8 +118,8 @@ def test_each_member_prepares_texts_in_its_own_way():
         fitted = system.fit(training, L1S, 0)
         fitted.scores(test)
     assert server.texts[-1] == "my  friend 한국"
-    assert fitted.members[1].prepare(test)[0].text == "my friend"
-    assert (system.most_parallel_jobs, system.sends_texts) == (1, True)
+    assert fitted.prepare(test, fitted.members[1][0])[0].text == "my friend"
+    assert (system.traits.most_parallel_jobs, system.traits.sends_texts) == (1, True)
 
 
 def test_default_with_chat_from_the_command_line(cli):
@@ -149,10 +149,11 @@ def test_a_saved_combination_still_asks_its_chat_member(cli):
 def test_a_combination_with_own_code_cannot_be_saved():
     Path("mine.py").write_text("from sklearn.dummy import DummyClassifier")
     Path("both.toml").write_text(BOTH)
-    assert isinstance(load_recipe("both.toml").system, Restores)
+    assert savable_system(load_recipe("both.toml"))
     more = '[members.mine]\nsystem = "python"\npython.object = "mine.py:DummyClassifier"'
     Path("three.toml").write_text(f'based_on = "both.toml"\n{more}')
-    assert not isinstance(load_recipe("three.toml").system, Restores)
+    with pytest.raises(NliError, match="cannot be saved"):
+        savable_system(load_recipe("three.toml"))
 
 
 @pytest.mark.parametrize(

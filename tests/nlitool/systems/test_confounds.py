@@ -69,9 +69,9 @@ def test_corpora_of_one_l1_each_are_compared_with_each_other(family):
 
 def test_only_a_controlled_regression_claims_to_ignore_the_corpus():
     changes = [{}, UNCONTROLLED, {"classifier.loss": "svm"}, {"ensemble.members": "features"}]
-    claims = [load_recipe("default", each).system.ignores_corpus for each in changes]
+    claims = [load_recipe("default", each).system.traits.ignores_corpus for each in changes]
     assert claims == [True, False, False, False]
-    assert not load_recipe("brooke2013").system.ignores_corpus
+    assert not load_recipe("brooke2013").system.traits.ignores_corpus
 
 
 def test_long_texts_do_not_go_to_the_l1_that_wrote_longer_ones():

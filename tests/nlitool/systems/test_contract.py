@@ -11,7 +11,7 @@ import pytest
 from corpora.document import Document
 from nlitool.systems.recipes.loading import load_recipe
 from nlitool.systems.recipes.recipe import SYSTEMS, check_recipe
-from nlitool.systems.system import Resources, Restores, System, blinded, share_work, using
+from nlitool.systems.system import Resources, System, blinded, share_work
 from tests import learners
 from tests.chat_server import serving
 
@@ -101,7 +101,7 @@ def test_the_contract(recipes, kind, request):
     settings = json.loads(json.dumps(recipe.settings()))
     reread = check_recipe(kind, settings, "settings", may_run_code=kind == "python")
     assert reread.hash == recipe.hash
-    assert isinstance(system, Restores) == (kind != "python")
-    if isinstance(system, Restores):
+    assert system.traits.runs_own_code == (kind == "python")
+    if not system.traits.runs_own_code:
         restored = reread.system.restore(through_json(system.state_of(fitted)), L1S)
-        assert using(restored, Resources()).scores(TEST) == same
+        assert restored.using(Resources()).scores(TEST) == same
