@@ -7,7 +7,7 @@ documents that depend on it wait until then.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple, Self
 
@@ -56,6 +56,7 @@ class Update:
         source: The source's name in messages.
         origin: `origin_of` the imported path, or None for another store.
         listener: Is told what becomes of each document.
+        identical: The ids of stored documents that the source has too, and does not bring again.
     """
 
     def __init__(
@@ -66,6 +67,7 @@ class Update:
         source: str,
         origin: str | None,
         listener: Callable[[Document, str], None],
+        identical: Collection[str] = (),
     ) -> None:
         self.store, self.corpus, self.on_conflict = store, corpus, on_conflict
         self.source, self._path, self._listener = source, origin, listener
@@ -73,15 +75,18 @@ class Update:
         self._removals = Removals(store, corpus)
         self._stored: dict[str, _Stored] = {}
         self._unmatched: dict[str, list[str]] = defaultdict(list)  # stored ids, by text hash
+        self._uses = dict.fromkeys(identical, 1)
+        self._tries: Counter[str] = Counter()
+        self._hashes: set[str] = set()
         query = "SELECT id, text_hash, origin FROM documents WHERE corpus = ? ORDER BY number"
         for id, digest, stored_origin in store.db.execute(query, (corpus,)):
+            if id in identical:
+                self._hashes.add(digest)
+                continue
             self._stored[id] = _Stored(digest, stored_origin or file_of(id) or "")
             self._unmatched[digest].append(id)
         (last,) = store.db.execute("SELECT max(number) FROM documents").fetchone()
         self._origin = origin and f"{origin} {last or 0}"
-        self._uses: dict[str, int] = {}
-        self._tries: Counter[str] = Counter()
-        self._hashes: set[str] = set()
         self._former_rows = FormerRows(self._removals)
         self._lacks_ids = False
         self._origins = Origins(set(), set(), set())
