@@ -2,7 +2,7 @@
 
 import logging
 import signal
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -19,8 +19,8 @@ if TYPE_CHECKING:  # the second process starts sooner without it
 
     from corpora.readers.reading import Reading
 
-BATCH_CHARACTERS = 2**18
-BATCHES_ALONE = 32
+BATCH_CHARACTERS = 2**17  # a batch fits into a pipe's buffer
+LARGE_IMPORT, MOST_WAITING = 64, 256  # in batches
 NEARLY_ALL, TEXTS_SAMPLED = 0.8, 100
 
 log = logging.getLogger("nlitool")
@@ -88,17 +88,17 @@ def _examine(texts: list[str], language: str) -> list[Finding]:
 
 
 def _examined_batches(documents: Iterable[Document], language: str) -> Examined:
-    pending = batches(documents, BATCH_CHARACTERS, lambda document: len(document.text) + 100)
-    for batch in islice(pending, BATCHES_ALONE):
-        yield batch, _examine([document.text for document in batch], language)
-    if batch := next(pending, []):
-        yield from _in_second_process(batch, pending, language)
+    later = batches(documents, BATCH_CHARACTERS, lambda document: len(document.text) + 100)
+    first = list(islice(later, LARGE_IMPORT))
+    if len(first) < LARGE_IMPORT:
+        return ((batch, _examine([d.text for d in batch], language)) for batch in first)
+    return _in_second_process(deque(first), later, language)
 
 
 def _in_second_process(
-    batch: list[Document], later: Iterator[list[Document]], language: str
+    waiting: deque[list[Document]], later: Iterator[list[Document]], language: str
 ) -> Examined:
-    """That process examines one batch while this one stores the last and reads the next.
+    """That process examines one batch while this one stores the last and reads further ones.
 
     An executor's threads would compete with this one for the interpreter at every stored row.
     """
@@ -111,14 +111,18 @@ def _in_second_process(
     there.close()
     done: tuple[list[Document], list[Finding]] = ([], [])
     with here:
-        while batch:
+        while waiting:
+            batch = waiting.popleft()
             with _noticing_a_stop():
                 here.send([document.text for document in batch])
             yield done
-            following = next(later, [])
+            # Reading ahead fills the time in which that process starts and loads its word lists.
+            while not waiting or (len(waiting) < MOST_WAITING and not here.poll()):
+                if not (following := next(later, [])):
+                    break
+                waiting.append(following)
             with _noticing_a_stop():
-                done, batch = (batch, here.recv()), following
-    process.join()
+                done = batch, here.recv()
     yield done
 
 

@@ -16,7 +16,8 @@ ROWS = lines(*({"id": n, "l1": "ja", "text": f"{TEXTS[n % 3]}{n // 6}"} for n in
 @pytest.fixture
 def large(monkeypatch):
     monkeypatch.setattr(examining, "BATCH_CHARACTERS", 500)
-    monkeypatch.setattr(examining, "BATCHES_ALONE", 2)
+    monkeypatch.setattr(examining, "LARGE_IMPORT", 2)
+    monkeypatch.setattr(examining, "MOST_WAITING", 3)
 
 
 def test_two_processes_store_what_one_does(cli, request):
