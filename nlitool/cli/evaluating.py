@@ -1,31 +1,33 @@
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from corpora import options
+import nlitool
 from corpora.errors import UsageError
 from corpora.files.destination import check_writable
 from corpora.selection import Selection
 from corpora.store.connection import Store
 from nlitool.cli.learning_options import Method
-from nlitool.cli.options import Corpora, Db, offered, shared_options
+from nlitool.cli.options import Corpora, Db, Keywords, OptionsOf
 from nlitool.cli.output import Output, agrees, progress_bar
-from nlitool.cli.report_options import Report
-from nlitool.evaluation.options import BY, CrossOptions, RunOptions, TaskOptions
+from nlitool.cli.report_options import ScoreFiles
+from nlitool.evaluation.options import SYSTEM, CrossOptions, RunOptions, TaskOptions
 from nlitool.parallel import Workers
 
 if TYPE_CHECKING:
     from nlitool.evaluation.results import Evaluation
-    from nlitool.evaluation.run_list import RunList
 
 app = typer.Typer()
 
 TOP_FEATURES_IN_REPORTS = 12
-By = Annotated[str | None, offered(BY)]
+Yes = Annotated[
+    bool, Option("--yes", "-y", help="Agree to send texts to a chat model.", rich_help_panel=SYSTEM)
+]
 Verbose = Annotated[
     bool,
     Option(
@@ -37,90 +39,59 @@ Verbose = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class PredictionFile:
-    predictions: Annotated[
-        Path | None,
-        options.Option("Also write each test text's predictions.", "FILE.csv", "Output"),
-    ] = None
-
-    def __post_init__(self) -> None:
-        if self.predictions:
-            from nlitool.evaluation.prediction_files import PREDICTIONS
-
-            check_writable(self.predictions, kind=PREDICTIONS)
-
-    def write(self, result: "Evaluation | RunList") -> None:
-        if self.predictions:
-            from nlitool.evaluation.prediction_files import write_predictions
-
-            write_predictions(result, self.predictions)
-
-
 def _run(
     call: Callable[..., "Evaluation"],
     db: Path | None,
+    method: Method,
     chosen: RunOptions,
-    predictions: PredictionFile,
-    report: Report,
-    **arguments: Any,
+    files: ScoreFiles,
+    yes: bool,
 ) -> "Evaluation":
     """Files are written before anything is printed, since printing may meet a closed pipe."""
-    if chosen.export_splits and (predictions.predictions or report.is_wanted):
+    if chosen.export_splits and (files.predictions or files.is_wanted):
         raise UsageError("--export-splits trains nothing. Ask `nlitool score` for other outputs.")
     check_writable(Path(chosen.export_splits) if chosen.export_splits else None, folder=True)
     with Store(db) as store:
         with progress_bar("Scoring") as progress:
             evaluation = call(
                 store,
-                telling=TOP_FEATURES_IN_REPORTS if report.path else 0,
+                recipe=method.recipe,
+                settings=method.settings,
+                telling=TOP_FEATURES_IN_REPORTS if files.page else 0,
+                yes=partial(agrees, yes=yes),
                 progress=progress,
-                confirm=lambda question: agrees(question, chosen.yes),
                 **vars(chosen),
-                **arguments,
             )
         if evaluation.scores:
-            predictions.write(evaluation)
-            report.write(evaluation, store)
+            files.write(evaluation, store)
     return evaluation
 
 
 @app.command()
-@shared_options
 def crosseval(
     method: Method,
     chosen: CrossOptions,
     selection: Selection,
     output: Output,
-    predictions: PredictionFile,
-    report: Report,
+    files: ScoreFiles,
     workers: Workers,
     corpora: Corpora = None,
+    yes: Yes = False,
     verbose: Verbose = False,
     db: Db = None,
 ) -> None:
     """Train on each corpus and test on each of the others."""
-    from nlitool.evaluation import evaluating
-
-    arguments: dict[str, Any] = {
-        "corpora": corpora or (),
-        "selection": selection,
-        "workers": workers,
-    }
-    arguments |= {"recipe": method.recipe, "settings": method.settings}
-    evaluation = _run(evaluating.crosseval, db, chosen, predictions, report, **arguments)
-    output.show(replace(evaluation, verbose=verbose))
+    call = partial(nlitool.crosseval, corpora=corpora or (), selection=selection, workers=workers)
+    output.show(replace(_run(call, db, method, chosen, files, yes), verbose=verbose))
 
 
 @app.command()
-@shared_options
 def evaluate(
     method: Method,
     chosen: TaskOptions,
     selection: Selection,
     output: Output,
-    predictions: PredictionFile,
-    report: Report,
+    files: ScoreFiles,
     workers: Workers,
     corpus: Annotated[
         str, Argument(metavar="CORPUS[:SPLIT]", help="The corpus, and the split to test on.")
@@ -133,28 +104,26 @@ def evaluate(
             rich_help_panel="Output",
         ),
     ] = None,
+    yes: Yes = False,
     verbose: Verbose = False,
     db: Db = None,
 ) -> None:
     """Score one corpus, in folds or on its own test split."""
-    from nlitool.evaluation import evaluating
     from nlitool.evaluation.prediction_files import SUBMISSION, write_submission
 
     check_writable(submission, kind=SUBMISSION)
-    arguments = {"corpus": corpus, "selection": selection, "workers": workers}
-    arguments |= {"recipe": method.recipe, "settings": method.settings}
-    evaluation = _run(evaluating.evaluate, db, chosen, predictions, report, **arguments)
+    call = partial(nlitool.evaluate, corpus=corpus, selection=selection, workers=workers)
+    evaluation = _run(call, db, method, chosen, files, yes)
     if submission and evaluation.scores:
         write_submission(evaluation, submission)
     output.show(replace(evaluation, verbose=verbose))
 
 
 @app.command()
-@shared_options
 def score(
+    options: Annotated[Keywords, OptionsOf("score")],
     output: Output,
-    predictions: PredictionFile,
-    report: Report,
+    files: ScoreFiles,
     folder: Annotated[
         Path, Argument(metavar="SUBFOLDER", help="A subfolder that --export-splits wrote.")
     ],
@@ -165,21 +134,11 @@ def score(
             help="A table with the columns id and l1, or with id and a score for each L1.",
         ),
     ],
-    name: Annotated[
-        str | None, Option(metavar="NAME", help="The system's name; by default the table's.")
-    ] = None,
-    encoding: Annotated[
-        str, Option(metavar="NAME", help="The table's encoding, such as cp1252.")
-    ] = "utf-8",
-    by: By = None,
     verbose: Verbose = False,
     db: Db = None,
 ) -> None:
     """Score predictions that were made elsewhere, and keep them as a run."""
-    from nlitool.evaluation import outside
-
     with Store(db) as store:
-        evaluation = outside.score(store, folder, table, name=name, by=by, encoding=encoding)
-        predictions.write(evaluation)
-        report.write(evaluation, store)
+        evaluation = nlitool.score(store, folder, table, **options)
+        files.write(evaluation, store)
     output.show(replace(evaluation, verbose=verbose))

@@ -1,51 +1,38 @@
-"""The options of commands that can write a report. Declare a parameter of type `Report`."""
+"""The options of commands that can write files beside what they print."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
+import nlitool
+from corpora.files.destination import check_writable
 from corpora.options import Option
 from corpora.store.connection import Store
 from nlitool.cli.output import say, with_flags
-
-if TYPE_CHECKING:
-    from nlitool.report.reporting import Destinations
-
-GROUP = "Report"
+from nlitool.report.reporting import ReportFiles
 
 
-@dataclass(frozen=True)
-class Report:
-    path: Annotated[
-        Path | None,
-        Option("Also write the results as one web page.", "FILE.html", GROUP, ("--report",)),
-    ] = None
-    figures: Annotated[
-        Path | None, Option("Also write each figure here, as SVG, PDF and PNG.", "FOLDER", GROUP)
-    ] = None
-    texts: Annotated[
-        bool, Option("Let the page quote the corpora.", group=GROUP, flags=("--report-texts",))
-    ] = False
-    bibtex: Annotated[
-        Path | None,
-        Option("Also write the citations of the corpora and methods.", "FILE.bib", GROUP),
-    ] = None
-
-    def __post_init__(self) -> None:
-        if self.is_wanted:
-            self._destinations()  # refuses them now, and not after a long run
-
-    @property
-    def is_wanted(self) -> bool:
-        return bool(self.path or self.figures or self.bibtex)
-
-    def _destinations(self) -> "Destinations":
-        from nlitool.report.reporting import Destinations
-
-        return Destinations(self.path, self.figures, self.bibtex)
-
+class Report(ReportFiles):
     def write(self, result: Any, store: Store | None = None) -> None:
         """Write what was asked for, if anything. Scores need their store for the audit."""
         if self.is_wanted:
-            written = self._destinations().write(result, store, self.texts, with_flags)
+            written = self.write_files(result, store, with_flags)
             say(f"Wrote {', '.join(map(str, written)) or 'nothing: there is no figure to draw'}.")
+
+
+@dataclass(frozen=True)
+class ScoreFiles(Report):
+    predictions: Annotated[
+        Path | None, Option("Also write each test text's predictions.", "FILE.csv", "Output")
+    ] = None
+
+    def __post_init__(self) -> None:
+        from nlitool.evaluation.prediction_files import PREDICTIONS
+
+        check_writable(self.predictions, kind=PREDICTIONS)
+        super().__post_init__()
+
+    def write(self, result: Any, store: Store | None = None) -> None:
+        if self.predictions:
+            nlitool.write_predictions(result, self.predictions)
+        super().write(result, store)

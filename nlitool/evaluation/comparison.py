@@ -1,12 +1,13 @@
 """A paired test of two runs on the test texts that they share."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corpora.errors import NliError, UsageError
+from corpora.options import Option
 from corpora.store.connection import Store
 from nlitool.evaluation.measures import percent, writer_interval
 from nlitool.evaluation.results import Score
@@ -17,6 +18,11 @@ from nlitool.systems.system import Rows
 
 SMALLEST_P = 1e-10
 """Below this, rounding hides the exact value."""
+STAGE = Option(
+    "The score to compare: plain, masked, bias or adapted. The default is adapted if both runs "
+    "were adapted alike, and plain otherwise.",
+    "STAGE",
+)
 
 
 @dataclass(frozen=True)
@@ -47,9 +53,6 @@ class Comparison(Result):
     changed_settings: list[str]
     warnings: list[str]
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
 
 def permutation_test(leads: Rows) -> float:
     """The chance of a total so far from 0 if each writer's lead were as likely to be a loss.
@@ -69,15 +72,17 @@ def permutation_test(leads: Rows) -> float:
 
 
 def compare(
-    store: Store, first: int | str | Score, second: int | str | Score, *, stage: str | None = None
+    store: Store,
+    first: int | str | Score,
+    second: int | str | Score,
+    *,
+    stage: Annotated[str | None, STAGE] = None,
 ) -> Comparison:
     """Test whether two runs differ in accuracy on the test texts that they share.
 
     Args:
         first, second: A score, a run's number, or a number with a stage, such as "3:plain".
             A stage that only one of two runs is given holds for both.
-        stage: Such as "plain", "masked", "bias" or "adapted". By default it is the last stage of
-            adaptation at which both runs were treated alike.
     """
     one, one_stage = _find_run(store, first)
     other, other_stage = _find_run(store, second)

@@ -1,6 +1,6 @@
 """Scoring a recipe or any other system, across corpora and within one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -13,6 +13,7 @@ from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from nlitool.evaluation.breakdown import break_down, checked_key
+from nlitool.evaluation.options import Agreement as Agreement
 from nlitool.evaluation.options import CrossOptions, RunOptions, TaskOptions
 from nlitool.evaluation.outside import export_splits
 from nlitool.evaluation.pairs import Pair, cross_pairs, in_language_of, task_pair
@@ -26,10 +27,6 @@ from nlitool.systems.recipes.loading import load_recipes
 from nlitool.systems.recipes.recipe import Recipe
 from nlitool.systems.system import Resources
 
-Confirm = Callable[[str], bool]
-Agreement = bool | Confirm
-"""Whether the user agrees to whatever needs their consent, or a function that asks them."""
-
 
 @takes_options(CrossOptions)
 def crosseval(
@@ -40,9 +37,9 @@ def crosseval(
     recipe: Any = "default",
     settings: Mapping[str, Any] | None = None,
     telling: int = 0,
+    yes: Agreement = False,
     workers: Workers | None = None,
     progress: Progress = silent,
-    confirm: Confirm | None = None,
     **options: Any,
 ) -> Evaluation:
     """Train on each corpus and test on each other.
@@ -52,7 +49,7 @@ def crosseval(
         recipe: A recipe's name or file, a `Recipe`, a `System`, or a scikit-learn classifier.
         settings: Changes to the recipe, such as `{"training.join": 0}`.
         telling: Name this many of each L1's top features.
-        confirm: Is asked before any text leaves the machine, and says whether it may.
+        yes: Agree to send texts to a chat model, or give a function that asks.
     """
     chosen, recipes = CrossOptions(**options), load_recipes(recipe, settings)
     named, trained, tested = (find_parts(store, n) for n in (corpora, chosen.train, chosen.test))
@@ -67,7 +64,7 @@ def crosseval(
     pool = Pool.load(store, parts, selection, chosen.background)
     pairs = cross_pairs(pool, named, trained, tested, chosen)
     pairs = [replace(pair, adapt_on=adapt_on) for pair in pairs]
-    resources = resources_for(store, workers, progress, confirm, chosen.yes)
+    resources = resources_for(store, workers, progress, yes)
     return _evaluate(Runner(store, pool, resources, top_features=telling), pairs, recipes, chosen)
 
 
@@ -80,9 +77,9 @@ def evaluate(
     recipe: Any = "default",
     settings: Mapping[str, Any] | None = None,
     telling: int = 0,
+    yes: Agreement = False,
     workers: Workers | None = None,
     progress: Progress = silent,
-    confirm: Confirm | None = None,
     **options: Any,
 ) -> Evaluation:
     """Score one corpus as the 2013 shared task did. Other arguments are as for `crosseval`.
@@ -102,7 +99,7 @@ def evaluate(
     parts = [target, *others, *filter(None, [adapt_on])]
     pool = Pool.load(store, parts, selection, chosen.background)
     pair = replace(task_pair(pool, target, others, chosen, adapt_on), adapt_on=adapt_on)
-    resources = resources_for(store, workers, progress, confirm, chosen.yes)
+    resources = resources_for(store, workers, progress, yes)
     runner = Runner(store, pool, resources, top_features=telling)
     return replace(_evaluate(runner, [pair], recipes, chosen), detailed=True)
 

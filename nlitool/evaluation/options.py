@@ -1,7 +1,7 @@
 """The options of `crosseval` and `evaluate`, for the library and the command line alike."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +13,9 @@ from corpora.selection import Names, split_names
 SETTINGS = ("closed", "open-1", "open-2")
 MOST_REPEATS = 1000
 MOST_TRAIN_SIZES = 50
+
+Agreement = bool | Callable[[str], bool]
+"""Whether the user agrees to whatever needs their consent, or a function that asks them."""
 
 SYSTEM = "The system"
 PAIRS = "Choosing what to train and test on"
@@ -144,9 +147,6 @@ class RunOptions(Protocol):
             typed_as=Path,
         ),
     ] = None
-    yes: Annotated[
-        bool, Option("Agree to send texts to a chat model.", group=SYSTEM, flags=("--yes", "-y"))
-    ] = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

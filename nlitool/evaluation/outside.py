@@ -8,18 +8,19 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import numpy as np
 import orjson
 
 from corpora.errors import NliError, UsageError
 from corpora.files.output import replacing
+from corpora.options import Option
 from corpora.sampling import numbered
 from corpora.store.connection import Store
 from nlitool.evaluation.breakdown import break_down, checked_key
 from nlitool.evaluation.jobs import pooled
-from nlitool.evaluation.options import RunOptions
+from nlitool.evaluation.options import BY, RunOptions
 from nlitool.evaluation.partition import Partition
 from nlitool.evaluation.prediction_files import read_predictions
 from nlitool.evaluation.repeating import description_of, partition_from
@@ -112,18 +113,17 @@ def score(
     folder: str | os.PathLike[str],
     predictions: str | os.PathLike[str],
     *,
-    name: str | None = None,
-    by: str | None = None,
-    encoding: str = "utf-8",
+    name: Annotated[
+        str | None, Option("The system's name; by default the table's.", "NAME")
+    ] = None,
+    encoding: Annotated[str, Option("The table's encoding, such as cp1252.", "NAME")] = "utf-8",
+    by: Annotated[str | None, BY] = None,
 ) -> Evaluation:
     """Score predictions that were made elsewhere, and keep them as a run.
 
     Args:
         folder: A subfolder that `export_splits` wrote, or the folder of all folds of one corpus.
         predictions: A table with the columns id and l1, or with id and a score for each L1.
-        name: What to call the system; by default the table's name.
-        by: Break the score down by this key.
-        encoding: That of the table.
     """
     partition, folds, is_masked = _exported_partition(store, Path(folder).expanduser())
     ids = [_ids(partition, n, partition.folds[n].test, "test") for n in folds]

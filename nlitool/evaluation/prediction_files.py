@@ -17,7 +17,6 @@ from corpora.l1 import find_l1, macrolanguage, require_l1
 from corpora.spreadsheet import guard_cell
 from corpora.writers.folders import TASK_CODES
 from nlitool.evaluation.results import Evaluation, Score
-from nlitool.evaluation.run_list import RunList
 from nlitool.systems.system import Scores, checked_scores, scored_rows
 
 PREDICTIONS = OutputKind("a table of predictions", begins_with(rb"recipe,train,test,repeat,id,"))
@@ -26,7 +25,7 @@ L1_COLUMNS = ("l1", "prediction", "predicted", "predictedl1", "pred", "label")
 SMALLEST_PROBABILITY = 1e-9
 
 
-def write_predictions(result: Evaluation | RunList, path: str | os.PathLike[str]) -> None:
+def write_predictions(result: Evaluation, path: str | os.PathLike[str]) -> None:
     """Write a CSV row for each test text of each score that `crosseval` or `runs` returned.
 
     A row has the true L1, the prediction at each stage, what is known of the text, and the
@@ -65,7 +64,7 @@ def _row(score: Score, entry: int) -> dict[str, object]:
     return row | {column: guard_cell(text) for column, text in texts.items()}
 
 
-def write_submission(result: Evaluation | RunList, path: str | os.PathLike[str]) -> None:
+def write_submission(result: Evaluation, path: str | os.PathLike[str]) -> None:
     """Write the 2013 shared task's format: a line such as `101.txt,CHI` for each test text."""
     if len(result.scores) != 1 or result.scores[0].protocol.get("per_writer"):
         raise NliError("A submission holds one score's predictions, with one for each text.")

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 from corpora.errors import UsageError
 from corpora.selection import Selection
@@ -13,9 +13,10 @@ from corpora.store.corpus import find_corpora
 from corpora.store.runs import documents_without_texts, run_numbers
 from nlitool.evaluation.breakdown import break_down, checked_key
 from nlitool.evaluation.comparison import compare_scores
+from nlitool.evaluation.options import BY
 from nlitool.evaluation.results import Evaluation, Score
 from nlitool.evaluation.runs import recall
-from nlitool.result import Result
+from nlitool.result import as_json
 
 SIGNIFICANCE_LEVEL = 0.05
 
@@ -38,12 +39,12 @@ class Standing:
 
 
 @dataclass
-class RunList(Result):
+class RunList(Evaluation):
     """`chosen` says that the runs were asked for by number, and so are shown in full."""
 
-    scores: list[Score]
     chosen: bool = False
-    corpora: tuple[str, ...] = ()
+    detailed: bool = True
+    verbose: bool = True
 
     @cached_property
     def standings(self) -> dict[int | None, Standing]:
@@ -59,18 +60,11 @@ class RunList(Result):
             for standing in _standings(scores, column)
         }
 
-    def as_evaluation(self) -> Evaluation:
-        """The runs as one result of `crosseval`, for a report."""
-        selections = [score.protocol.get("selection", {}) for score in self.scores]
-        is_shared = selections and all(selection == selections[0] for selection in selections)
-        selection = Selection(**selections[0]) if is_shared else Selection()
-        return Evaluation(self.scores, [], selection, list(self.corpora), True, verbose=True)
-
     def to_json(self) -> dict[str, Any]:
         listed = [score.to_json() | {"settings": score.settings} for score in self.scores]
         if not self.chosen:
             return {"runs": listed}
-        return {"runs": listed, "standings": list(map(asdict, self.standings.values()))}
+        return {"runs": listed, "standings": as_json(list(self.standings.values()))}
 
 
 def _standings(scores: list[Score], column: int) -> list[Standing]:
@@ -89,13 +83,12 @@ def runs(
     store: Store,
     numbers: int | Iterable[int] = (),
     *,
-    by: str | None = None,
+    by: Annotated[str | None, BY] = None,
     with_documents: bool = True,
 ) -> RunList:
     """The kept runs of these numbers, or by default all.
 
     Args:
-        by: Break each score down by "length", "proficiency", "prompt", "l1" or a metadata key.
         with_documents: Look up each test text's writer, level and prompt, which
             `write_predictions` writes. Leaving that out halves the time for a large run.
     """
@@ -127,4 +120,6 @@ def runs(
         for score in scores:
             break_down(score, key)
     named = {corpus_of(part) for score in scores for part in (*score.train, score.test)}
-    return RunList(scores, True, tuple(sorted(named & known)))
+    first, *others = (score.protocol.get("selection", {}) for score in scores)
+    selection = Selection(**first) if all(other == first for other in others) else Selection()
+    return RunList(scores, selection=selection, corpora=sorted(named & known), chosen=True)

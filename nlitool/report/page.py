@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from nlitool.report.table import Table, cell_text, is_best, is_significant, printable
 from nlitool.version import __version__
 
 if TYPE_CHECKING:
+    from jinja2 import Environment
     from matplotlib.figure import Figure as Drawing
 
 MADE_BY = "Made by nlitool"
@@ -87,7 +87,9 @@ def table_html(table: Table) -> str:
 
 
 @cache
-def _templates(spell_options: Callable[[str], str]) -> Environment:
+def _templates(spell_options: Callable[[str], str]) -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,

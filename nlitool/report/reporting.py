@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from corpora.errors import UsageError
 from corpora.files.destination import OutputKind, begins_with, check_writable
 from corpora.files.output import replacing
+from corpora.options import Option
 from corpora.store.connection import Store
 from corpora.store.selected import Selected, snapshot
 from nlitool.report.citations import bibtex as bibtex_of
@@ -32,12 +33,21 @@ BIBLIOGRAPHY = OutputKind("a BibTeX file", holds_only_our_entries)
 
 
 @dataclass(frozen=True)
-class Destinations:
+class ReportFiles:
     """Making one refuses what could not be written, so make it before a long run."""
 
-    page: Path | None
-    figures: Path | None
-    bibtex: Path | None
+    page: Annotated[
+        Path | None,
+        Option("Also write the results as one web page.", "FILE.html", "Report", ("--report",)),
+    ] = None
+    figures: Annotated[
+        Path | None, Option("Also write each figure here, as SVG, PDF and PNG.", "FOLDER", "Report")
+    ] = None
+    report_texts: Annotated[bool, Option("Let the page quote the corpora.", group="Report")] = False
+    bibtex: Annotated[
+        Path | None,
+        Option("Also write the citations of the corpora and methods.", "FILE.bib", "Report"),
+    ] = None
 
     def __post_init__(self) -> None:
         if self.page and self.page.suffix.lower() not in (".html", ".htm"):
@@ -49,15 +59,15 @@ class Destinations:
             if place.exists() and not place.is_dir():
                 raise UsageError(f"{place} is a file, but the figures need a folder. Name another.")
 
-    def write(
-        self,
-        result: Any,
-        store: Store | None,
-        texts: bool,
-        spell_options: Callable[[str], str] = str,
+    @property
+    def is_wanted(self) -> bool:
+        return bool(self.page or self.figures or self.bibtex)
+
+    def write_files(
+        self, result: Any, store: Store | None, spell_options: Callable[[str], str] = str
     ) -> list[Path]:
         """`spell_options` rewrites the options that messages name, as the command line does."""
-        page = _page(result, store, texts, figures_only=not self.page)
+        page = _page(result, store, self.report_texts, figures_only=not self.page)
         written = []
         if self.figures:
             self.figures.mkdir(parents=True, exist_ok=True)
@@ -91,10 +101,11 @@ def write_report(
         bibtex: A file in which to write the citations.
         texts: Let the page quote the corpora, and show rare features and writers' pseudonyms.
     """
-    places = [Path(place).expanduser() if place else None for place in (path, figures, bibtex)]
-    if not any(places):
+    page, folder, citations = (Path(p).expanduser() if p else None for p in (path, figures, bibtex))
+    files = ReportFiles(page, folder, texts, citations)
+    if not files.is_wanted:
         raise UsageError("Name a file for the report, a folder for its figures, or both.")
-    return Destinations(*places).write(result, store, texts)
+    return files.write_files(result, store)
 
 
 def _write(path: Path, kind: OutputKind, content: bytes) -> Path:
@@ -132,8 +143,6 @@ def _page(result: Any, store: Store | None, texts: bool, figures_only: bool) -> 
         raise UsageError("A report of scores also audits their corpora. Pass their `store`.")
     from nlitool.report.pages.scores import scores_page
 
-    evaluation = result.as_evaluation() if kind == "RunList" else result
     with snapshot(store):
-        corpora = evaluation.corpora
-        selected = Selected(store, corpora, evaluation.selection) if corpora else None
-        return scores_page(evaluation, selected, texts, figures_only)
+        selected = Selected(store, result.corpora, result.selection) if result.corpora else None
+        return scores_page(result, selected, texts, figures_only)

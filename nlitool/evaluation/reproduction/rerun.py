@@ -4,13 +4,19 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import Annotated, NamedTuple
 
 from corpora.errors import NliError, UsageError
+from corpora.grouping import grouped
 from corpora.l1 import parse_l1s
+from corpora.options import Option
 from corpora.progress import Progress, silent
+from corpora.selection import parse_pairs, split_names
 from corpora.store.connection import Store
-from nlitool.evaluation.evaluating import Confirm, resources_for
+from nlitool.evaluation.evaluating import resources_for
+from nlitool.evaluation.options import Agreement
 from nlitool.evaluation.pairs import Pair
 from nlitool.evaluation.partition import NotScorable, Partition
 from nlitool.evaluation.pool import Part, Pool
@@ -25,28 +31,41 @@ from nlitool.parallel import Workers
 from nlitool.systems.recipes.recipe import Recipe, check_recipe, names_code
 from nlitool.systems.system import Resources
 
+TABLES = Option(
+    "Rerun only these tables of the paper.",
+    "N,...",
+    flags=("--table",),
+    typed_as=list[str],
+    parse=lambda typed: split_names(",".join(typed)),
+)
+USE = Option(
+    "Use your corpus in place of one of the paper's, as in lang8=mine.",
+    "KEY=CORPUS",
+    typed_as=list[str],
+    parse=lambda typed: parse_pairs(",".join(typed), "`use=`", "lang8=mine"),
+)
+MRC = Option("Your copy of mrc2.dct, the MRC Psycholinguistic Database.", "FILE", typed_as=Path)
+
 
 def reproduce(
     store: Store,
     paper: str | os.PathLike[str],
-    tables: int | str | Iterable[int | str] = (),
+    tables: Annotated[int | str | Iterable[int | str], TABLES] = (),
     *,
-    use: Mapping[str, str] | None = None,
-    mrc: str | os.PathLike[str] | None = None,
-    yes: bool = False,
+    use: Annotated[Mapping[str, str] | None, USE] = None,
+    mrc: Annotated[str | os.PathLike[str] | None, MRC] = None,
+    yes: Agreement = False,
     workers: Workers | None = None,
     progress: Progress = silent,
-    confirm: Confirm | None = None,
 ) -> Reproduction:
     """Rerun each figure of a paper or an experiment file that the store has the corpora for.
 
     Args:
         paper: "brooke2013", "bykh2013", or a file that `write_experiment` wrote.
-        tables: The numbers of a paper's tables; by default all.
-        use: The store's corpus for one of the paper's, such as `{"lang8": "mine"}`. The others are
-            found by their texts, source or family.
-        mrc: Your copy of mrc2.dct, which one row needs.
-        yes, confirm: Agree, or ask, where an experiment runs Python code or sends texts away.
+        use: In Python, a dictionary such as `{"lang8": "mine"}`. The other corpora are found by
+            their texts, source or family.
+        yes: Agree, or give a function that asks, where an experiment runs Python code or sends
+            texts away.
     """
     numbers = list(map(str, [tables] if isinstance(tables, int | str) else tables))
     if (path := Path(paper).expanduser()).suffix == ".toml" or path.is_file():
@@ -64,11 +83,14 @@ def reproduce(
         for key, corpus in choose_corpora(store, found.sources, use or {}).items()
         if corpus and key in needed
     }
-    resources = resources_for(store, workers, progress, confirm, yes)
+    resources = resources_for(store, workers, progress, yes)
     return Reproduction(found, holdings, Rerun(store, found, holdings, norms, resources).figures())
 
 
-Wanted = dict[Partition, list[tuple[Figure, Recipe]]]
+class Task(NamedTuple):
+    figure: Figure
+    partition: Partition
+    recipe: Recipe
 
 
 @dataclass
@@ -80,23 +102,20 @@ class Rerun:
     resources: Resources
     _partitions: dict[object, Partition] = field(default_factory=dict)
     _recipes: dict[str, Recipe] = field(default_factory=dict)
-    _pool: Pool | None = None
 
     def figures(self) -> list[Figure]:
         cells = [cell for table in self.paper.tables for cell in table.cells]
         figures = [Figure(cell, list(dict.fromkeys(self._lacks(cell)))) for cell in cells]
-        wanted: Wanted = defaultdict(list)
+        tasks = []
         for figure in (figure for figure in figures if not figure.lacks):
             if (cell := figure.cell).tokens_of:
                 figure.ours = self.holdings[cell.tokens_of].tokens[cell.row] / 1000
                 continue
             try:
-                partition = self._partition(cell)
+                tasks.append(Task(figure, self._partition(cell), self._recipe(cell)))
             except NotScorable:
                 figure.lacks.append("two L1s to train and test on")
-            else:
-                wanted[partition].append((figure, self._recipe(cell)))
-        for batch in self._batches(wanted):
+        for batch in self._batches(tasks):
             self._run(batch)
         return figures
 
@@ -119,14 +138,16 @@ class Rerun:
         key, splits = _key_and_splits(name)
         return Part(self.holdings[key].corpus, splits)
 
+    @cached_property
+    def _pool(self) -> Pool:
+        return Pool((d for each in self.holdings.values() for d in each.documents), EVERYTHING)
+
     def _partition(self, cell: Cell) -> Partition:
         if cell.run:
             if (key := str(cell.run.texts)) not in self._partitions:
                 self._partitions[key] = self._recorded_partition(cell.run)
             return self._partitions[key]
         if (pair := self._pair(cell)) not in self._partitions:
-            documents = (d for holding in self.holdings.values() for d in holding.documents)
-            self._pool = self._pool or Pool(documents, EVERYTHING)
             self._partitions[pair] = Partition(self._pool, pair, self.paper.protocol)
         return self._partitions[pair]
 
@@ -159,45 +180,33 @@ class Rerun:
             )
         return self._recipes[key]
 
-    def _batches(self, wanted: Wanted) -> Iterable[Wanted]:
+    def _batches(self, tasks: list[Task]) -> Iterable[list[Task]]:
         """A paper's runs share a matrix, but for features that only closed runs use: those are not
-        taken from the other corpora, which are far larger."""
+        taken from the other corpora, which are far larger. An experiment's runs are made singly."""
         if self.paper.is_experiment:
-            return [
-                {partition: [each for each in figures if each[1] is recipe]}
-                for partition, figures in wanted.items()
-                for recipe in {id(recipe): recipe for _, recipe in figures}.values()
-            ]
-        is_open = [partition for partition in wanted if partition.pair.setting != "closed"]
-        everywhere = {
-            group for p in is_open for _, recipe in wanted[p] for group in _groups(recipe)
-        }
-        batches: dict[bool, Wanted] = defaultdict(lambda: defaultdict(list))
-        for partition, figures in wanted.items():
-            for figure, recipe in figures:
-                batches[everywhere >= _groups(recipe)][partition].append((figure, recipe))
-        return batches.values()
+            return grouped(tasks, lambda task: id(task.figure.cell.run)).values()
+        is_open = [task for task in tasks if task.partition.pair.setting != "closed"]
+        everywhere = {group for task in is_open for group in _groups(task.recipe)}
+        return grouped(tasks, lambda task: everywhere >= _groups(task.recipe)).values()
 
-    def _run(self, wanted: Wanted) -> None:
+    def _run(self, tasks: list[Task]) -> None:
         """A paper's kept runs are reused. An experiment is truly run again."""
         recipes: dict[Partition, dict[str, Recipe]] = defaultdict(dict)
-        for partition, figures in wanted.items():
-            for _, recipe in figures:
-                recipes[partition].setdefault(recipe.hash, recipe)
-        stages = {figure.cell.stage for figures in wanted.values() for figure, _ in figures}
+        for _, partition, recipe in tasks:
+            recipes[partition].setdefault(recipe.hash, recipe)
+        stages = {task.figure.cell.stage for task in tasks}
         controls = [control for control in CONTROLS if control in stages]
-        pool, resume = next(iter(wanted)).pool, not self.paper.is_experiment
+        pool, resume = tasks[0].partition.pool, not self.paper.is_experiment
         runner = Runner(self.store, pool, self.resources, controls, resume)
         scores = runner.run({partition: list(some.values()) for partition, some in recipes.items()})
         keys = [(partition, key) for partition, some in recipes.items() for key in some]
         found = dict(zip(keys, scores, strict=True))
-        for partition, figures in wanted.items():
-            for figure, recipe in figures:
-                figure.score = score = found[partition, recipe.hash]
-                figure.ours = score.accuracy_at(figure.cell.stage)
-                figure.absent_l1s = [l1 for l1 in partition.pair.l1s if l1 not in score.l1s]
-                if figure.ours is None:
-                    figure.lacks.append("enough test texts to adapt")
+        for figure, partition, recipe in tasks:
+            figure.score = score = found[partition, recipe.hash]
+            figure.ours = score.accuracy_at(figure.cell.stage)
+            figure.absent_l1s = [l1 for l1 in partition.pair.l1s if l1 not in score.l1s]
+            if figure.ours is None:
+                figure.lacks.append("enough test texts to adapt")
 
 
 def _key_and_splits(name: str) -> tuple[str, tuple[str, ...]]:

@@ -46,11 +46,10 @@ def score_tables(score: Score) -> list[Table]:
 def run_list_tables(runs: RunList) -> list[Table]:
     if not runs.chosen:
         return [_kept_runs(runs.scores)]
-    evaluation = runs.as_evaluation()
     if len(runs.scores) == 1:
-        return evaluation_tables(evaluation)
+        return evaluation_tables(runs)
     tables = systems_tables(runs)
-    tables[0].notes = warnings_of(evaluation)
+    tables[0].notes = warnings_of(runs)
     return [*tables, *controls_tables(runs.scores), *breakdown_tables(runs.scores)]
 
 
@@ -159,7 +158,7 @@ def _figures(by_stage: Mapping[str, Measures]) -> dict[str, Any]:
     return figures
 
 
-def evaluation_records(result: Evaluation | RunList) -> list[dict[str, Any]]:
+def evaluation_records(result: Evaluation) -> list[dict[str, Any]]:
     return [record for score in result.scores for record in score_records(score)]
 
 
