@@ -82,7 +82,9 @@ def _styled() -> Iterator[None]:
 @_styled()
 def rendered(drawing: Drawing, format: str) -> bytes:
     file = io.BytesIO()
-    drawing.savefig(file, format=format, dpi=200, bbox_inches="tight", metadata=METADATA[format])
+    # With bbox_inches="tight", matplotlib would draw everything twice.
+    bounds = drawing.get_tightbbox().padded(0.1)
+    drawing.savefig(file, format=format, dpi=200, bbox_inches=bounds, metadata=METADATA[format])
     return file.getvalue()
 
 
@@ -102,10 +104,17 @@ def _rows(
     labels: Sequence[str], unit: str, width: float, row_height: float
 ) -> tuple[Drawing, Axes]:
     drawing, axes = _canvas(width, row_height * len(labels))
-    axes.set_yticks(range(len(labels)), map(_label, labels))
-    axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel=unit)
+    axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[], xlabel=unit)
+    for row, label in enumerate(labels):  # as ticks, they would take far longer to lay out
+        _beside(axes, -0.05 / width, row, _label(label))
     axes.grid(axis="x")
     return drawing, axes
+
+
+def _beside(axes: Axes, end: float, row: float, text: str, size: int = 9) -> None:
+    """Write at the height of a row. The text ends at a share of the plot's width."""
+    transform = axes.get_yaxis_transform()
+    axes.text(end, row, text, size=size, ha="right", va="center_baseline", transform=transform)
 
 
 def _legend(axes: Axes, handles: Mapping[str, Any]) -> None:
@@ -157,7 +166,6 @@ def dots(
     styles = {name: _series_style(n) for n, name in enumerate(series) if any(series[name])}
     drawing, axes = _rows(labels, unit, 5.2, 0.14 + 0.16 * len(styles))
     handles: dict[str, Any] = {}
-    margin: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "center_baseline"}
     for number, (name, style) in enumerate(styles.items()):
         shift = 0.8 * ((number + 0.5) / len(styles) - 0.5)
         drawn = {row + shift: estimate for row, estimate in enumerate(series[name]) if estimate}
@@ -165,7 +173,7 @@ def dots(
         for height, (value, interval) in drawn.items():
             if interval:
                 axes.plot(interval, [height, height], color=style["color"], lw=1.2)
-            axes.text(1.07, height, cell_text(float(value)), size=8, ha="right", **margin)
+            _beside(axes, 1.07, height, cell_text(float(value)), size=8)
     for row in range(1, len(labels)):
         axes.axhline(row - 0.5, color=RULE, lw=0.6)
     if chances:
