@@ -4,8 +4,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 from corpora.document import Document
 from corpora.privacy import PersonalFilter
@@ -41,9 +40,6 @@ class DataCard:
     sources: list[Source]
     settings: dict[str, object]
     made_by: str
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
     def grid(self) -> tuple[list[str], list[list[str | int]]]:
         """The counts as a header and rows."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from dataclasses import asdict
 from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
@@ -95,7 +96,7 @@ def write_parquet(shipment: Shipment, file: IO[bytes]) -> None:
         for document in shipment:
             writer.add(document)
         writer.wait()
-        writer.file.add_key_value_metadata({"nlitool": json.dumps(shipment.card().to_json())})
+        writer.file.add_key_value_metadata({"nlitool": json.dumps(asdict(shipment.card()))})
 
 
 def _split_name(split: str | None) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
-from typing import Any, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 from corpora.document import Document
 from corpora.errors import UsageError
+from corpora.options import Option
 from corpora.query import Query
 from corpora.selection import Selection
 from corpora.store.connection import Store
@@ -48,25 +49,10 @@ class Search(Result):
     """`rates` counts all hits, for each corpus and L1. `lines` draws evenly on those groups."""
 
     query: str
-    lines: list[Line]
+    hits: int
+    documents: int
     rates: list[Rate]
-
-    @property
-    def hits(self) -> int:
-        return sum(rate.hits for rate in self.rates)
-
-    @property
-    def documents(self) -> int:
-        return sum(rate.documents for rate in self.rates)
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "query": self.query,
-            "hits": self.hits,
-            "documents": self.documents,
-            "rates": [rate._asdict() for rate in self.rates],
-            "lines": [line._asdict() for line in self.lines],
-        }
+    lines: list[Line]
 
 
 def search(
@@ -75,16 +61,13 @@ def search(
     corpora: str | Iterable[str] = (),
     selection: Selection | None = None,
     *,
-    limit: int = 20,
-    width: int = 30,
-    match_case: bool = False,
+    limit: Annotated[int, Option("The most concordance lines to show.", minimum=0)] = 20,
+    width: Annotated[int, Option("Characters of context on each side.", minimum=1)] = 30,
+    match_case: Annotated[bool, Option("Treat capital and small letters as different.")] = False,
 ) -> Search:
     """Find a word or phrase, and its rate per million tokens in each corpus and L1.
 
-    Args:
-        query: Whole words in order. `*` stands for any letters, and all else for itself.
-        limit: The most concordance lines to return. The rates count every hit.
-        width: Characters of context on each side.
+    The query is whole words in order. `*` stands for any letters, and all else for itself.
     """
     if limit < 0 or width < 1:
         raise UsageError("`limit=` must be 0 or more, and `width=` must be 1 or more.")
@@ -107,4 +90,6 @@ def search(
         in_turn = filter(None, chain.from_iterable(zip_longest(*by_group)))
         lines = sorted(islice(in_turn, limit), key=lambda line: (line.corpus, line.l1 or ""))
     names = [corpus.name for corpus in selected.corpora]
-    return Search(pattern.text, lines, sorted(rates, key=lambda rate: names.index(rate.corpus)))
+    rates.sort(key=lambda rate: names.index(rate.corpus))
+    hits, matching = sum(rate.hits for rate in rates), sum(rate.documents for rate in rates)
+    return Search(pattern.text, hits, matching, rates, lines)

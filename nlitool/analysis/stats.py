@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 from corpora.errors import UsageError, suggestion
-from corpora.selection import Selection, split_names
+from corpora.options import Option
+from corpora.selection import Names, Selection, split_names
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus
 from corpora.store.counts import FIELDS, Count, count_documents
@@ -15,6 +16,7 @@ from nlitool.datasets.reading import documents
 from nlitool.result import Result
 
 NO_L1 = "(no L1)"
+BY_HELP = "Group by l1 (the default), prompt, proficiency, split, flag or basis; or by several."
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,11 @@ def stats(
     corpora: str | Iterable[str] = (),
     selection: Selection | None = None,
     *,
-    by: str | Iterable[str] = "l1",
+    by: Annotated[Names, Option(BY_HELP, "LIST", typed_as=list[str], parse=",".join)] = "l1",
 ) -> Stats:
     """Count the documents, writers and tokens of the named corpora, or of all.
 
-    Args:
-        by: What to group each corpus by: any of l1, prompt, proficiency, split, flag and basis.
-            Grouping by flag takes flagged documents in.
+    Grouping by flag takes flagged documents in.
     """
     fields = _parse_fields(by)
     if "flag" in fields:

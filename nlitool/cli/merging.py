@@ -1,20 +1,20 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+import nlitool
 from corpora.store.connection import Store
 from corpora.store.update import OnConflict
-from nlitool.cli.fetch_options import BarBetweenQuestions
-from nlitool.cli.options import Db, Yes, shared_options
-from nlitool.cli.output import Output
+from nlitool.cli.options import Db, Yes
+from nlitool.cli.output import Output, confirm, progress_bar
 
 app = typer.Typer()
 
 
 @app.command()
-@shared_options
 def merge(
     stores: Annotated[list[Path], Argument(metavar="STORE...", help="The stores to take from.")],
     output: Output,
@@ -28,15 +28,9 @@ def merge(
     db: Db = None,
 ) -> None:
     """Add the documents of other stores to this one."""
-    from nlitool.datasets import merging
-
-    with Store(db, create=True) as store, BarBetweenQuestions("Merging") as bar:
-        merged = merging.merge(
-            store,
-            stores,
-            corpus or (),
-            on_conflict=on_conflict,
-            ask=None if yes else bar.ask,
-            progress=bar.show,
+    ask = partial(confirm, yes=yes)
+    with Store(db, create=True) as store, progress_bar("Merging") as progress:
+        merged = nlitool.merge(
+            store, stores, corpus or (), on_conflict=on_conflict, ask=ask, progress=progress
         )
     output.show(merged)

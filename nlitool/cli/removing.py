@@ -4,16 +4,16 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+import nlitool
 from corpora.errors import UsageError
 from corpora.store.connection import Store
-from nlitool.cli.options import Db, Yes, shared_options
+from nlitool.cli.options import Db, Yes
 from nlitool.cli.output import Output, confirm
 
 app = typer.Typer()
 
 
 @app.command()
-@shared_options
 def remove(
     output: Output,
     corpus: Annotated[
@@ -33,17 +33,15 @@ def remove(
     db: Db = None,
 ) -> None:
     """Delete a corpus, a writer or a document for good."""
-    from nlitool.datasets.removing import remove_corpus, remove_documents, remove_writers
-
     if writer and document:
         raise UsageError("Give --writer or --document, not both.")
     ask = partial(confirm, yes=yes)
     with Store(db) as store:
         if writer:
-            output.show(remove_writers(store, writer, corpus, ask=ask))
+            output.show(nlitool.remove_writers(store, writer, corpus, ask=ask))
         elif document:
-            output.show(remove_documents(store, document, corpus, ask=ask))
+            output.show(nlitool.remove_documents(store, document, corpus, ask=ask))
         elif corpus is not None:
-            output.show(remove_corpus(store, corpus, ask=ask))
+            output.show(nlitool.remove_corpus(store, corpus, ask=ask))
         else:
             raise UsageError("Say what to remove: a CORPUS, --writer ID or --document ID.")

@@ -4,20 +4,25 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Annotated, Any
 
 from corpora.errors import NliError
 from corpora.files.destination import check_writable
+from corpora.options import Option, Seed
 from corpora.progress import Progress, silent
 from corpora.selection import Selection, split_names
 from corpora.store.connection import Store
 from corpora.store.selected import snapshot
+from corpora.writers import formats
 from corpora.writers.arrangement import Arrangement, parse_splits
 from corpora.writers.card import DataCard, Shipment
-from corpora.writers.formats import EXPORT, FILE_FORMATS, FOLDER_FORMATS, choose_format, write_path
 from nlitool.datasets.reading import documents
-from nlitool.result import Result
+from nlitool.result import Result, as_json
 from nlitool.version import __version__
+
+FORMAT_HELP = f"One of {', '.join(formats.FORMATS)}. By default the file's extension, else jsonl."
+SPLITS_HELP = "Divide the writers into new splits, as in 80,10,10 or train=80,test=20."
+PERSONAL_HELP = "Export these columns although they identify people, as in name,email."
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Exported(Result):
     card: DataCard
 
     def to_json(self) -> dict[str, Any]:
-        return {"path": self.path and str(self.path), "format": self.format} | self.card.to_json()
+        return {"path": as_json(self.path), "format": self.format} | as_json(self.card)
 
 
 def export(
@@ -38,42 +43,34 @@ def export(
     corpora: str | Iterable[str] = (),
     selection: Selection | None = None,
     *,
-    format: str | None = None,
-    splits: str | Mapping[str, float] = "",
-    join: int | None = None,
-    cap: int | None = None,
-    balance: bool = False,
-    seed: int = 0,
-    personal: str | Iterable[str] = (),
+    format: Annotated[str | None, Option(FORMAT_HELP, "NAME")] = None,
+    splits: Annotated[str | Mapping[str, float], Option(SPLITS_HELP, "SHARES", typed_as=str)] = "",
+    join: Annotated[
+        int | None, Option("Join short texts of one L1 to this length.", "TOKENS")
+    ] = None,
+    cap: Annotated[int | None, Option("Keep at most N texts of each L1.", "N")] = None,
+    balance: Annotated[bool, Option("Keep as many texts of each L1 as the rarest has.")] = False,
+    seed: Seed = 0,
+    personal: Annotated[str | Iterable[str], Option(PERSONAL_HELP, "COLUMNS", typed_as=str)] = (),
     progress: Progress = silent,
 ) -> Exported:
     """Write the selected documents of the named corpora, or of all.
 
-    Args:
-        to: A file, a new or empty folder, or a binary stream. A path gets all or nothing.
-        format: jsonl, csv, tsv, parquet, folder, nli2013, nli2017 or huggingface. By default the
-            extension of `to` decides, and a stream gets jsonl.
-        splits: Shares of new splits, as "80,10,10" or {"train": 80, "test": 20}. A writer's texts,
-            and texts that overlap, stay in one split.
-        join: Join texts of one corpus, L1 and split until they have this many tokens.
-        cap: Keep at most this many texts of each L1.
-        balance: Keep as many texts of each L1 as the rarest has.
-        seed: Seed of these four choices.
-        personal: The columns to export although they identify people, such as "name,email".
+    `to` is a file, a new or empty folder, or a binary stream. A path gets all or nothing.
     """
     arrangement = Arrangement(parse_splits(splits), join, cap, balance, seed)
     target = Path(to).expanduser() if isinstance(to, str | os.PathLike) else to
     path = target if isinstance(target, Path) else None
-    format = choose_format(format, path)
-    check_writable(path, folder=format in FOLDER_FORMATS, kind=EXPORT)
+    format = formats.choose_format(format, path)
+    check_writable(path, folder=format in formats.FOLDER_FORMATS, kind=formats.EXPORT)
     with snapshot(store):
         selected = documents(store, corpora, selection)
         made_by = f"nlitool {__version__}"
         shipment = Shipment(selected, arrangement, made_by, progress, split_names(personal))
         if not isinstance(target, Path):
-            FILE_FORMATS[format](shipment, target)
+            formats.FILE_FORMATS[format](shipment, target)
         elif shipment:
-            write_path(shipment, format, target)
+            formats.write_path(shipment, format, target)
         else:
             raise NliError(f"No documents are selected, so {path} was not written. Select more.")
     return Exported(path, format, shipment.card())

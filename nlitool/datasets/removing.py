@@ -3,8 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 from corpora.errors import UsageError
 from corpora.store.connection import Store
@@ -35,9 +34,6 @@ class Removed(Result):
     corpora: dict[str, int]
     writers: tuple[str, ...]
     runs: list[int]
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def remove_corpus(store: Store, corpus: str, *, ask: Ask | None = None) -> Removed:

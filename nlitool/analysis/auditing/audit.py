@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from sys import intern
-from typing import Any
+from typing import Annotated, Any
 
 from corpora.document import ENGLISH, Document
 from corpora.errors import NliError
 from corpora.giveaways.homelands import Homeland, find_homeland
 from corpora.l1 import L1
+from corpora.options import Option, Seed
 from corpora.overlap import sketch
 from corpora.progress import Progress, silent
 from corpora.selection import Selection
@@ -74,16 +75,11 @@ def audit(
     corpora: str | Iterable[str] = (),
     selection: Selection | None = None,
     *,
-    examples: int = 5,
-    seed: int = 0,
+    examples: Annotated[int, Option("How many cases of each finding to show.", minimum=0)] = 5,
+    seed: Seed = 0,
     progress: Progress = silent,
 ) -> Audit:
-    """Look for duplicates, shared writers, names that give the L1 away, and confounds.
-
-    Args:
-        examples: How many cases of each finding the tables show. `to_json` lists them all.
-        seed: Of the folds in which prompt, proficiency and length predict the L1.
-    """
+    """Look for duplicates, shared writers, names that give the L1 away, and confounds."""
     with snapshot(store):
         return run_audit(documents(store, corpora, selection), examples, seed, progress)
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from corpora.document import Document, share_a_family
 from corpora.errors import NliError, UsageError
 from corpora.giveaways.homelands import find_homeland
 from corpora.l1 import parse_l1s, require_l1
+from corpora.options import Option, Seed
 from corpora.progress import Progress, silent
-from corpora.selection import Selection, split_names
+from corpora.selection import Names, Selection, split_names
 from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from corpora.store.selected import snapshot
@@ -53,9 +54,25 @@ from nlitool.analysis.contrasting.statistics import (
 from nlitool.datasets.reading import documents
 from nlitool.features.extraction import Extractor
 from nlitool.parallel import Workers
+from nlitool.systems.recipes.loading import parse_settings
 
 FALSE_DISCOVERY_RATE = 0.05
 OTHER_SPELLINGS = {"native": NATIVES, "others": REST, "all": REST}
+AGAINST_HELP = "Set the chosen L1s, as one group, against these L1s, `natives` or the `rest`."
+FEATURES_OPTION = Option(
+    "Feature types, such as word (the default), article, preposition, misspelling, pos or error.",
+    "LIST",
+    flags=("--features", "--feature"),
+    typed_as=list[str],
+    parse=",".join,
+)
+SETTINGS_OPTION = Option(
+    "Set an option of the feature types, as in longest=2.",
+    "KEY=VALUE",
+    flags=("--set",),
+    typed_as=list[str],
+    parse=parse_settings,
+)
 
 
 def contrast(
@@ -64,28 +81,22 @@ def contrast(
     selection: Selection | None = None,
     *,
     l1s: str | Iterable[str] = (),
-    against: str | Iterable[str] | None = None,
-    features: str | Iterable[str] = "word",
-    settings: Mapping[str, Any] | None = None,
-    top: int = 20,
-    any_corpus: bool = False,
-    examples: int = 1,
-    seed: int = 0,
+    against: Annotated[Names | None, Option(AGAINST_HELP, "LIST", typed_as=str)] = None,
+    features: Annotated[Names, FEATURES_OPTION] = "word",
+    settings: Annotated[Mapping[str, Any] | None, SETTINGS_OPTION] = None,
+    top: Annotated[int, Option("How many features each list has at most.", minimum=1)] = 20,
+    any_corpus: Annotated[
+        bool, Option("Also list differences that only some of the corpora show.")
+    ] = False,
+    examples: Annotated[int, Option("How many examples to give of a feature.", minimum=0)] = 1,
+    seed: Seed = 0,
     workers: Workers | None = None,
     progress: Progress = silent,
 ) -> Contrast:
     """List the features that groups of writers overuse and underuse in every corpus.
 
-    Args:
-        l1s: By default, those of the selection. Each of several is set against the others, and a
-            single one against all other learners. With none, every L1 is.
-        against: Other L1s, "natives" or "rest". The writers of `l1s` then form one group.
-        features: Feature types, as in "article,preposition". "error" takes annotated errors.
-        settings: Options of the feature types, as in {"longest": 2}.
-        top: The most features to list as overused, and as underused.
-        any_corpus: Also list differences that only some of the corpora show.
-        examples: How many examples to give of each feature, by different writers.
-        seed: Of the choice of examples.
+    `l1s` are by default those of the selection. Each of several is set against the others, and a
+    single one against all other learners. With none, every L1 is.
     """
     if top < 1 or examples < 0:
         raise UsageError("`top=` must be 1 or more, and `examples=` must be 0 or more.")

@@ -1,7 +1,6 @@
 """What `contrast` finds."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 from nlitool.result import Result
 
@@ -91,6 +90,3 @@ class Contrast(Result):
     groups: list[GroupContrast]
     giveaways: list[str]
     notes: list[str]
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)

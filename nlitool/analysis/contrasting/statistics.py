@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
-from scipy.stats import false_discovery_control
 
 Values = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -117,5 +116,7 @@ def smallest_p(z: Values) -> Values:
 
 def q_values(p_values: Sequence[Values]) -> Values:
     """Benjamini and Hochberg's false discovery rates, over the features of all groups together."""
+    from scipy.stats import false_discovery_control  # too slow to load for the help
+
     p = np.array(p_values)
     return false_discovery_control(p, axis=None).reshape(p.shape) if p.size else p
