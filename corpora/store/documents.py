@@ -54,6 +54,14 @@ def find_document(store: Store, corpus: str, id: str) -> Document | None:
     return next(read_documents(store, "corpus = ? AND id = ?", (corpus, id)), None)
 
 
+def identical_ids(store: Store, other: Store, corpus: str) -> set[str]:
+    """The documents of a corpus that are the same in two stores, in every column."""
+    query = f"SELECT {COLUMNS} FROM documents WHERE corpus = ?"
+    hashes = {row[1]: hash(row) for row in store.db.execute(query, (corpus,))}
+    rows = other.db.execute(query, (corpus,)) if hashes else ()
+    return {row[1] for row in rows if hashes.get(row[1]) == hash(row)}
+
+
 class RowsInOrder:
     """A corpus's rows as they came, with which a repeated import is compared in one pass."""
 

@@ -11,7 +11,7 @@ from corpora.outcome import REMOVED, Outcome
 from corpora.progress import Progress
 from corpora.store.connection import Store, among
 from corpora.store.corpus import Corpus, add_corpus
-from corpora.store.documents import find_document, read_documents
+from corpora.store.documents import find_document, identical_ids, read_documents
 from corpora.store.former_rows import file_of
 from corpora.store.identity import contradiction, is_default_id, text_id
 from corpora.store.ledger import MARK_STORED, MOVE, mark_unstored
@@ -23,6 +23,10 @@ from corpora.store.update import OnConflict, Update
 ROW = f"corpus, id, address, l1, {LISTED}"
 KEY = "WHERE corpus = ? AND id = ?"
 REFUSAL = {"merge": [Outcome.REJECTED.value, REMOVED]}
+MARK_HELD = """
+    UPDATE outcomes SET outcome = 'stored', reason = NULL WHERE corpus = ? AND outcome != 'stored'
+    AND EXISTS (SELECT 1 FROM documents d WHERE d.corpus = outcomes.corpus AND d.id = outcomes.id)
+"""
 COUNTED_AS = {
     "added": "added",
     "unchanged": "same",
@@ -102,24 +106,25 @@ def merge_corpus(
             f"{other.path}, so nothing was merged. Name the corpora to merge with `corpus=`."
         )
     is_fetched = _merge_rows(store, other, corpus.name)
-    counts: Counter[str] = Counter()
+    identical = identical_ids(store, other, corpus.name)
+    counts = Counter(same=len(identical))
     written: list[Key] = []
     query = "SELECT count(*) FROM documents WHERE corpus = ?"
     (total,) = other.db.execute(query, (corpus.name,)).fetchone()
 
     def record(document: Document, change: str) -> None:
         counts[COUNTED_AS[change]] += 1
-        progress(counts.total(), total)
         key = Key(document.corpus, document.id)
         if is_fetched and change == "removed":
             mark_unstored(store, *key, REFUSAL)
         elif is_fetched and change in ("added", "updated"):
             written.append(key)
-        elif is_fetched:
-            store.db.execute(f"UPDATE outcomes SET outcome = 'stored', reason = NULL {KEY}", key)
 
     def incoming() -> Iterator[Document]:
-        for document in read_documents(other, "corpus = ?", [corpus.name]):
+        other.db.create_function("is_identical", 1, identical.__contains__)
+        rest = read_documents(other, "corpus = ? AND NOT is_identical(id)", [corpus.name])
+        for done, document in enumerate(rest, len(identical) + 1):
+            progress(done, total)
             if corpus.source == "table" and is_default_id(document.id):
                 document.id, document.former_id = "", document.id
             if is_fetched and on_conflict == OnConflict.STOP and _is_other_copy(store, document):
@@ -127,7 +132,9 @@ def merge_corpus(
             else:
                 yield document
 
-    Update(store, corpus.name, on_conflict, str(other.path), None, record).apply(incoming())
+    update = Update(store, corpus.name, on_conflict, str(other.path), None, record, identical)
+    update.apply(incoming())
+    store.db.execute(MARK_HELD, (corpus.name,))
     for key in written:
         _copy_page(store, other, *key)
         query = f"SELECT address, l1, source, capture, record, extractor FROM outcomes {KEY}"

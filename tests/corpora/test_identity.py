@@ -164,6 +164,14 @@ def test_merge_does_not_take_a_position_for_an_identity(cli):
     assert stored(cli) == sorted([SPANISH, GERMAN, FRENCH])
 
 
+def test_merge_adds_a_second_copy_of_a_text_that_both_stores_have(cli):
+    load(cli, "e.csv", [SPANISH, KOREAN])
+    load(cli, "e.csv", [SPANISH, KOREAN, SPANISH, FRENCH], "--db", "bo.db")
+    with Store() as store:
+        counts = [merge(store, ["bo.db"]).to_json()["corpora"]["table"] for _ in range(2)]
+    assert [(each["added"], each["same"]) for each in counts] == [(2, 2), (0, 4)]
+
+
 ROWS = st.lists(st.tuples(st.sampled_from(["ja", "ko"]), st.sampled_from("abcdef")), max_size=6)
 
 
