@@ -20,9 +20,9 @@ class Result:
 
     def tables(self) -> "list[Table]":
         """The tables that the command prints."""
-        from nlitool.report.presenting import tables_of
+        from nlitool.report.presenting import presenter
 
-        return tables_of(self)
+        return presenter(self, "tables")(self)
 
     def to_frame(self) -> "DataFrame":
         """The main table as a pandas DataFrame."""
@@ -31,9 +31,7 @@ class Result:
         return frame_of(self)
 
     def _repr_html_(self) -> str:
-        from nlitool.report.presenting import html_of
-
-        return html_of(self)
+        return "\n".join(table._repr_html_() for table in self.tables())
 
 
 def json_fields(record: Any) -> dict[str, Any]:

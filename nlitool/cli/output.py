@@ -85,30 +85,22 @@ def agrees(question: str, yes: bool) -> bool:
     if yes:
         say(f"{question} Agreed with --yes.")
         return True
-    with _without_progress_bar():
-        try:
-            return typer.confirm(with_flags(question), err=True)
-        except (RuntimeError, OSError):  # Typer's Abort, or no standard input at all
-            say("")
-            return False
+    for bar in _live_bars:  # which would draw over the question
+        bar.stop()
+    try:
+        return typer.confirm(with_flags(question), err=True)
+    except (RuntimeError, OSError):  # Typer's Abort, or no standard input at all
+        say("")
+        return False
+    finally:
+        for bar in _live_bars:
+            bar.start()
 
 
 def confirm(question: str, yes: bool = False) -> None:
     """Go on only if the user agrees."""
     if not yes and not agrees(question, yes):
         raise NliError("Not confirmed, so nothing was done. Answer y, or add --yes.")
-
-
-@contextmanager
-def _without_progress_bar() -> Iterator[None]:
-    """A live bar would draw over a question."""
-    for bar in _live_bars:
-        bar.stop()
-    try:
-        yield
-    finally:
-        for bar in _live_bars:
-            bar.start()
 
 
 @contextmanager

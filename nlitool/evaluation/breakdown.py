@@ -1,7 +1,6 @@
 """Breaking a score down by something that is known of each test text."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from math import isfinite
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from corpora.document import Document
 from corpora.errors import UsageError, suggestion
+from corpora.grouping import grouped
 from nlitool.evaluation.results import Score, Subset
 
 COLUMNS = ("proficiency", "prompt", "split", "date", "l1_basis")
@@ -60,9 +60,8 @@ def break_down(score: Score, key: str) -> None:
         values = predictions.tokens
     else:
         values = _values(key, score.test_documents)
-    entries = defaultdict(list)
-    for entry, name in enumerate(_named(values)):
-        entries[name].append(entry)
+    groups = _named(values)
+    entries = grouped(range(len(groups)), lambda entry: groups[entry])
     names = sorted(entries, key=_natural_order)
     subsets = [np.array(entries[name]) for name in names]
     repeats = np.array(predictions.repeats)
@@ -89,9 +88,8 @@ def _named(values: Sequence[object]) -> list[str]:
         return names
     shares = np.arange(1, RANGES) / RANGES
     cuts = np.quantile([numbers[n] for n in names if n in numbers], shares, method="lower")
-    members = defaultdict(list)
-    for name in sorted(numbers, key=numbers.__getitem__):
-        members[np.searchsorted(cuts, numbers[name])].append(name)
+    ascending = sorted(numbers, key=lambda name: numbers[name])
+    members = grouped(ascending, lambda name: np.searchsorted(cuts, numbers[name]))
     ranges = {
         name: "–".join(dict.fromkeys((group[0], group[-1])))
         for group in members.values()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from corpora.document import Document
+from corpora.grouping import grouped
 from corpora.selection import Selection
 from nlitool.evaluation.measures import Measures, measure, percent
 from nlitool.result import Result
@@ -289,11 +290,8 @@ class Evaluation(Result):
         """One for each recipe, and for each size of a learning curve that all pairs reach."""
         counted = [score for score in self.scores if score.measures and not score.same_family]
         on_curves = {score.pair for score in counted if score.train_size}
-        alike: dict[tuple[object, ...], list[Score]] = {}
-        for score in counted:
-            if score.training_texts >= (score.train_size or 0):
-                key = (score.recipe, score.signed["recipe"], score.train_size)
-                alike.setdefault(key, []).append(score)
+        reached = (score for score in counted if score.training_texts >= (score.train_size or 0))
+        alike = grouped(reached, lambda s: (s.recipe, s.signed["recipe"], s.train_size))
         return [
             Mean(scores)
             for scores in alike.values()

@@ -1,9 +1,9 @@
 """A methods paragraph that says what was done, with its citations and signatures."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from corpora.grouping import grouped
 from corpora.store.corpus import Corpus
 from nlitool.evaluation.measures import RESAMPLES
 from nlitool.evaluation.results import Evaluation, Score
@@ -28,10 +28,11 @@ TEST_FILTERS = {
 
 
 def methods_section(evaluation: Evaluation, cited: str) -> Section:
-    alike: dict[tuple[str, ...], list[Score]] = defaultdict(list)
-    for score in evaluation.scores:
+    def method(score: Score) -> tuple[str, ...]:
         system = describe_recipe(score.settings, [])
-        alike[score.recipe, str(score.protocol["prior"]), *system, *_rules(score)].append(score)
+        return score.recipe, str(score.protocol["prior"]), *system, *_rules(score)
+
+    alike = grouped(evaluation.scores, method)
     pastes = [
         Paste(f"Methods, recipe {scores[0].recipe}", " ".join(_paragraph(scores)))
         for scores in list(alike.values())[:MOST_PARAGRAPHS]
@@ -63,9 +64,7 @@ def _paragraph(scores: Sequence[Score]) -> Iterator[str]:
     yield f"We {verb} “{first.recipe}” with nlitool {first.signed['version']}."
     families = {family for score in scores for family in score.protocol["families"]}
     yield from describe_recipe(first.settings, families)
-    pairs: dict[str, list[Score]] = defaultdict(list)
-    for score in scores:
-        pairs[score.pair].append(score)
+    pairs = grouped(scores, lambda score: score.pair)
     yield f"We {joined([_pair(points) for points in pairs.values()], '; ')}."
     if bases := {corpus: basis for score in scores for corpus, basis in score.bases.items()}:
         yield f"L1 labels rest on {joined([f'{basis} in {c}' for c, basis in bases.items()])}."

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from corpora.grouping import grouped
 from corpora.progress import silent
 from corpora.store.selected import Selected
 from nlitool.analysis.stats import count_stats
@@ -51,7 +52,7 @@ def scores_page(
         Section("Warnings", warnings=[*_doubts(systems), *tables.warnings_of(evaluation)]),
         Section(
             "Accuracy",
-            figures=_heat_maps(drawn),
+            figures=[_heat_map(some, name) for name, some in drawn.items() if len(some) > 1],
             tables=[
                 *(systems_tables(RunList(largest))[:1] if is_compared else []),
                 tables.accuracy_table(evaluation, in_full=True),
@@ -93,10 +94,8 @@ def scores_page(
 
 def _largest_of_each_curve(scores: Sequence[Score]) -> list[Score]:
     """The scores, with each learning curve standing as its last point."""
-    largest: dict[tuple[str, str], int] = defaultdict(int)
-    for score in scores:
-        curve = score.recipe, score.pair
-        largest[curve] = max(largest[curve], score.train_size or 0)
+    on_curve = grouped(scores, lambda score: (score.recipe, score.pair))
+    largest = {curve: max(s.train_size or 0 for s in some) for curve, some in on_curve.items()}
     return [s for s in scores if s.train_size in (None, largest[s.recipe, s.pair])]
 
 
@@ -147,11 +146,7 @@ def _headlines(systems: Systems) -> list[tuple[str, str]]:
     return [*((f"{figures[stage]:.1f}%", meanings[stage]) for stage in stages), chance]
 
 
-def _heat_maps(systems: Systems) -> list[Figure]:
-    return [heat_map_of(scores, name) for name, scores in systems.items() if len(scores) > 1]
-
-
-def heat_map_of(scores: Sequence[Score], name: str) -> Figure:
+def _heat_map(scores: Sequence[Score], name: str) -> Figure:
     rows = sorted({"+".join(score.train) for score in scores})
     columns = sorted({score.test for score in scores})
     patches = {}
@@ -243,13 +238,13 @@ def _learning_curves(scores: Sequence[Score]) -> list[Figure]:
 
 
 def _confusion(score: Score, name: str) -> Figure:
-    plain, patches = score.measures["plain"], {}
-    for true, (row, total) in enumerate(zip(plain.confusion, score.counts.tolist(), strict=True)):
-        counts = [*row, total - sum(row)] if plain.abstentions else row
-        for predicted, count in enumerate(counts if total else []):
+    columns, rows = tables.confusion_matrix(score)
+    patches = {}
+    for true, row in enumerate(rows):
+        total = sum(row)
+        for predicted, count in enumerate(row if total else []):
             text = f"{100 * count / total:.0f}" if count else ""
             patches[true, predicted] = Patch(count / total, text, outlined=true == predicted)
-    columns = [*score.l1s, "None"] if plain.abstentions else score.l1s
     drawing = heat_map(score.l1s, columns, patches, "True L1", "Predicted L1")
     caption = f"{with_dagger(score.pair, score)}, {name}, {score.texts:,} texts."
     return Figure(f"confusion-{score.pair}-{name}", caption, drawing)

@@ -1,14 +1,10 @@
 """Our figures beside those of a paper or an experiment file."""
 
-from collections import defaultdict
-from typing import TYPE_CHECKING
-
+from corpora.grouping import grouped
+from nlitool.evaluation.reproduction.figures import Figure, Reproduction
+from nlitool.evaluation.reproduction.paper import PaperTable
 from nlitool.report.table import Cell, Table
 from nlitool.report.tables.scores import LEGEND
-
-if TYPE_CHECKING:
-    from nlitool.evaluation.reproduction.figures import Figure, Reproduction
-    from nlitool.evaluation.reproduction.paper import PaperTable
 
 RULES = "As in the paper, flagged texts are taken, and writers in both sets are not set aside."
 CHANGES = {
@@ -19,7 +15,7 @@ CHANGES = {
 }
 
 
-def reproduction_tables(reproduction: "Reproduction") -> list[Table]:
+def reproduction_tables(reproduction: Reproduction) -> list[Table]:
     paper, figures, corpora = reproduction.paper, reproduction.figures, reproduction.corpora()
     made = sum(figure.ours is not None for figure in figures)
     notes = [f"{made} of {len(figures)} figures could be made."]
@@ -33,7 +29,7 @@ def reproduction_tables(reproduction: "Reproduction") -> list[Table]:
     return [found, *(_paper_table(table, figures) for table in paper.tables)]
 
 
-def _experiment_table(figures: "list[Figure]") -> Table:
+def _experiment_table(figures: list[Figure]) -> Table:
     verdicts = {True: "yes", False: "no", None: "not rerun"}
     rows: list[list[Cell]] = [
         [
@@ -53,11 +49,9 @@ def _experiment_table(figures: "list[Figure]") -> Table:
     return Table("Accuracy in percent", columns, rows, [note])
 
 
-def _paper_table(table: "PaperTable", figures: "list[Figure]") -> Table:
-    by_row = defaultdict(list)
-    for figure in figures:
-        if figure.cell.table == table.number:
-            by_row[figure.cell.row].append(figure)
+def _paper_table(table: PaperTable, figures: list[Figure]) -> Table:
+    in_table = (figure for figure in figures if figure.cell.table == table.number)
+    by_row = grouped(in_table, lambda figure: figure.cell.row)
     names = dict.fromkeys(cell.column for cell in table.cells)
     columns = [
         f"{name}: {whose}" if name else whose.title()
@@ -74,7 +68,7 @@ def _paper_table(table: "PaperTable", figures: "list[Figure]") -> Table:
     return Table(title, ["", *columns, "Remarks"], rows, table.notes, legend)
 
 
-def _remark(figures: "list[Figure]") -> str:
+def _remark(figures: list[Figure]) -> str:
     remarks = {
         "Lacks": [lack for figure in figures for lack in figure.lacks],
         "Not comparable: ran without": [l1 for figure in figures for l1 in figure.absent_l1s],

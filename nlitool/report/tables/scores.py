@@ -1,8 +1,8 @@
 """The tables of scores, with the notes that must travel with them."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from corpora.grouping import grouped
 from nlitool.evaluation.measures import Measures
 from nlitool.evaluation.results import CONTROLS, Evaluation, Mean, Score
 from nlitool.report.table import Cell, Interval, Table
@@ -146,9 +146,7 @@ def warnings_of(evaluation: Evaluation) -> list[str]:
 
 def omissions(score: Score) -> Iterator[str]:
     if score.left_out:
-        by_reason = defaultdict(list)
-        for l1, reason in score.left_out.items():
-            by_reason[reason].append(l1)
+        by_reason = grouped(score.left_out, lambda l1: score.left_out[l1])
         groups = (f"{', '.join(l1s)} ({reason})" for reason, l1s in by_reason.items())
         yield f"Left out {'; '.join(groups)}."
     if score.withheld:
@@ -202,17 +200,23 @@ def key_title(score: Score) -> str:
     return {"l1": "L1", "length": "length in tokens"}.get(key, key)
 
 
+def confusion_matrix(score: Score) -> tuple[list[str], list[list[int]]]:
+    """The columns' names, and a row of counts for each true L1. Abstentions get a last column."""
+    plain = score.measures["plain"]
+    if not plain.abstentions:
+        return score.l1s, plain.confusion
+    rows = zip(plain.confusion, score.counts.tolist(), strict=True)
+    return [*score.l1s, "None"], [[*row, total - sum(row)] for row, total in rows]
+
+
 def l1_tables(score: Score) -> list[Table]:
     """Each L1's figures and the confusion matrix, for the plain score."""
     plain, repeats = score.measures["plain"], score.protocol["repeats"]
     name = f"{score.pair}, plain" + (f", summed over {repeats} repeats" if repeats > 1 else "")
     counts = score.counts.tolist()
     by_l1 = zip(score.l1s, counts, plain.precision, plain.recall, plain.f1, strict=True)
-    predicted = [*score.l1s, "None"] if plain.abstentions else score.l1s
-    confusion: list[list[Cell]] = [
-        [l1, *row, count - sum(row)] if plain.abstentions else [l1, *row]
-        for l1, row, count in zip(score.l1s, plain.confusion, counts, strict=True)
-    ]
+    predicted, rows = confusion_matrix(score)
+    confusion: list[list[Cell]] = [[l1, *row] for l1, row in zip(score.l1s, rows, strict=True)]
     return [
         Table(f"By L1: {name}", ["L1", "Texts", "Precision", "Recall", "F1"], list(by_l1)),
         Table(f"Confusion: {name}", ["True \\ predicted", *predicted], confusion),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from corpora.grouping import grouped
 from nlitool.evaluation.results import Mean, Score
 from nlitool.evaluation.run_list import SIGNIFICANCE_LEVEL, RunList, Standing
 from nlitool.report.table import P_VALUE, Cell, Number, Table
@@ -21,10 +22,8 @@ P_VALUES = f"p compares the plain score with the best one on the same texts ({TE
 
 def systems_tables(runs: RunList) -> list[Table]:
     """For one test set, a row for each system. For several, systems by pairs come first."""
-    columns: dict[int, list[Score]] = defaultdict(list)
-    for score in runs.scores:
-        if score.run in runs.standings:
-            columns[runs.standings[score.run].column].append(score)
+    ranked = (score for score in runs.scores if score.run in runs.standings)
+    columns = grouped(ranked, lambda score: runs.standings[score.run].column)
     numbers = [score.run for score in runs.scores]
     names = dict(zip(numbers, system_names(runs.scores, with_sizes=True), strict=True))
     if len(columns) == 1 and len(runs.standings) == len(runs.scores):
