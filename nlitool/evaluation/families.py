@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -22,7 +24,28 @@ HARDLY_APART = 0.8
 WORD = re.compile(r"[^\W\d_]+")
 
 
-def sample_of_words(documents: Sequence[Document]) -> list[set[str]]:
+@dataclass
+class Sample:
+    """A corpus, by a hash of each text. Its documents are read only if the hashes leave a doubt."""
+
+    hashes: NDArray[np.uint64]
+    documents: Iterable[Document]
+
+    @cached_property
+    def words(self) -> list[set[str]]:
+        return sample_of_words(self.documents)
+
+
+def common_source(first: Sample, second: Sample) -> str | None:
+    """Why two corpora seem to come from one source, if they do."""
+    if share_many_texts(first.hashes, second.hashes):
+        return "they share many texts"
+    if hardly_apart(first.words, second.words):
+        return "a classifier can hardly tell them apart"
+    return None
+
+
+def sample_of_words(documents: Iterable[Document]) -> list[set[str]]:
     """The opening words of one text by each of some writers."""
     by_writer: dict[str, Document] = {}
     for document in documents:
@@ -35,17 +58,19 @@ def sample_of_words(documents: Sequence[Document]) -> list[set[str]]:
 
 def separability(first: Sequence[set[str]], second: Sequence[set[str]]) -> float:
     """How well ridge regression on common words tells two samples apart, leaving one text out."""
+    from scipy.linalg import inv  # slow to load, but several times as fast as NumPy's
+
     size = min(len(first), len(second))
     texts = [*first[:size], *second[:size]]
     counts = Counter(chain.from_iterable(texts))
-    common = sorted(counts, key=lambda word: (-counts[word], word))[:VOCABULARY]
+    common = sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:VOCABULARY]
     columns = {word: column for column, word in enumerate(common)}
     rows = np.zeros((len(texts), len(columns)), np.float32)
     for row, words in zip(rows, texts, strict=True):
-        row[[columns[word] for word in words if word in columns]] = 1
+        row[[columns[word] for word in columns.keys() & words]] = 1
     rows /= np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9
     targets = np.repeat([1.0, -1.0], size)
-    inverse = np.linalg.inv(rows @ rows.T + np.eye(len(rows), dtype=np.float32))
+    inverse = inv(rows @ rows.T + np.eye(len(rows), dtype=np.float32))
     held_out = targets - inverse @ targets / inverse.diagonal()
     return float((held_out[:size, None] > held_out[None, size:]).mean())
 
