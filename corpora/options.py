@@ -91,17 +91,30 @@ def check_keywords(call: str, given: Iterable[str], known: Collection[str]) -> N
             )
 
 
+def _check_range(name: str, value: object, option: Option) -> None:
+    if not isinstance(value, int | float):
+        return
+    if option.minimum is not None and value < option.minimum:
+        raise UsageError(f"`{name}=` must be at least {option.minimum:,}.")
+    if option.maximum is not None and value > option.maximum:
+        raise UsageError(f"`{name}=` must be at most {option.maximum:,}.")
+
+
 def checks_keywords(target: Checked) -> Checked:
-    """Make a function or a class refuse a misspelt keyword with a message that names the fix."""
+    """Make a function or a class refuse a misspelt keyword, or an option outside its range."""
     function = target.__init__ if isinstance(target, type) else target  # type: ignore[misc]
     parameters = inspect.signature(function).parameters
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         return target
     known = [name for name in parameters if name != "self"]
+    declared = declared_options(function)
 
     @functools.wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:
         check_keywords(target.__name__, keywords, known)
+        given = dict(zip(parameters, arguments, strict=False)) | keywords
+        for each in declared:
+            _check_range(each.name, given.get(each.name), each.option)
         return function(*arguments, **keywords)
 
     if isinstance(target, type):

@@ -11,7 +11,6 @@ from corpora.options import Option, checks_keywords
 from corpora.selection import Names, split_names
 
 SETTINGS = ("closed", "open-1", "open-2")
-MOST_REPEATS = 1000
 MOST_TRAIN_SIZES = 50
 
 Agreement = bool | Callable[[str], bool]
@@ -44,6 +43,7 @@ BACKGROUND = Option(
 )
 
 
+@checks_keywords
 @dataclass(frozen=True)
 class Protocol:
     """The rules by which a pair of corpora is divided into training and test sets."""
@@ -81,7 +81,8 @@ class Protocol:
         int | None, Option("Do not test on longer texts.", "N", TEST_SET, minimum=1)
     ] = None
     repeats: Annotated[
-        int, Option("Average each score over this many seeds.", "N", TEST_SET, minimum=1)
+        int,
+        Option("Average each score over this many seeds.", "N", TEST_SET, minimum=1, maximum=1000),
     ] = 1
     seed: Annotated[int, Option("The seed of every random choice.", "N", TEST_SET, minimum=0)] = 0
     folds: Annotated[
@@ -96,12 +97,6 @@ class Protocol:
     background: Annotated[Names, BACKGROUND] = ()
 
     def __post_init__(self) -> None:
-        if self.min_texts < 1 or (self.folds or 2) < 2 or self.seed < 0:
-            raise UsageError(
-                "`min_texts=` must be at least 1, `folds=` at least 2, and `seed=` at least 0."
-            )
-        if not 1 <= self.repeats <= MOST_REPEATS:
-            raise UsageError(f"`repeats=` must be from 1 to {MOST_REPEATS:,}.")
         for name in ("test_prompt", "test_proficiency", "background"):
             object.__setattr__(self, name, tuple(split_names(getattr(self, name))))
 
