@@ -114,7 +114,7 @@ class Host:
             self.connected.pop()
 
 
-# A host's wish to be left alone outlasts the spider that it was told to.
+# A host's wish to be left alone outlasts the job in which it said so.
 HOSTS: defaultdict[str | None, Host] = defaultdict(Host)
 
 

@@ -1,8 +1,7 @@
 """Rebuilding a corpus of web pages from its sources, in order."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
 
 from corpora.errors import NliError, UsageError
 from corpora.manifest import Row
@@ -14,11 +13,14 @@ from corpora.store.pages import page_ids, read_page
 from scrapers.errors import Miss
 from scrapers.options import REPLAYS_A_QUERY, Sources
 from scrapers.rebuild import Rebuild
-from scrapers.site import Site
 from scrapers.sources import files
+from scrapers.sources.base import Source
+from scrapers.sources.commoncrawl import CommonCrawl
+from scrapers.sources.index import Archive
+from scrapers.sources.live import Live
+from scrapers.sources.wayback import Wayback
 
-if TYPE_CHECKING:
-    from scrapers.sources.base import PageSource
+ONLINE_SOURCES = {"wayback": Wayback, "commoncrawl": CommonCrawl, "live": Live}
 
 log = logging.getLogger("nlitool")
 
@@ -30,10 +32,10 @@ def fetch_pages(
     shard: str | None,
     retry: Sequence[str],
     sample: int | None,
-) -> "PageSource | None":
+) -> Source | None:
     """Ask each source for the rows left. With no rows, the saved pages are the manifest.
 
-    After a sample, this returns the first source on the network, which can say how fast it is.
+    This returns the first source on the network, which can say how fast it is.
     """
     site = rebuild.site
     with files.SavedPages(site, sources.files) as saved:
@@ -46,21 +48,29 @@ def fetch_pages(
                 )
         rebuild.enter(rows, shard, retry, sample)
         _check_crawls(sources, rebuild.listing.has_pins("commoncrawl"))
-        opened: dict[str, PageSource] = {}
-        given_up = set()
-        for name, stage in _turns(sources):
-            if name == files.NAME:
+        order = sources.order
+        if order[0] == files.NAME:  # which may spare even a pinned row its request
+            order.pop(0)
+            _read_saved(rebuild, saved)
+        online = {name: ONLINE_SOURCES[name](site, sources) for name in order if name != files.NAME}
+        for source in online.values():
+            if isinstance(source, Archive):
+                rebuild.ask(source, Stage.PINNED)
+        for name in order:
+            if name == "wayback":
+                if len(rebuild.listing.left(name, Stage.WITHOUT_CAPTURE)) > REPLAYS_A_QUERY:
+                    rebuild.ask(online[name], Stage.WITHOUT_CAPTURE)
+                rebuild.ask(online[name], Stage.UNPINNED)
+                rebuild.ask(online[name], Stage.UNSETTLED)
+            elif name == "commoncrawl":
+                for crawl in sources.crawl_ids:
+                    rebuild.ask(CommonCrawl(site, sources, crawl))
+            elif name == "live":
+                rebuild.ask(online[name])
+            else:
                 _read_saved(rebuild, saved)
-            elif name not in given_up and _is_worth_a_turn(rebuild, name, stage):
-                if name not in opened:
-                    opened[name] = open_source(name, site, sources)
-                if not _ask(rebuild, opened[name], stage):
-                    given_up.add(name)
     rebuild.markup.warn_if_many()
-    first = next((name for name in sources.order if name != files.NAME), None)
-    if not sample or not first:
-        return None
-    return opened.get(first) or open_source(first, site, sources)
+    return next(iter(online.values()), None)
 
 
 def _check_crawls(sources: Sources, has_pins: bool) -> None:
@@ -68,54 +78,6 @@ def _check_crawls(sources: Sources, has_pins: bool) -> None:
         log.warning("Some rows are pinned to Common Crawl; add commoncrawl to `via=` for them.")
     if "commoncrawl" in sources.order and not sources.crawl_ids and not has_pins:
         raise UsageError('Name the crawls to search, as in `crawls="CC-MAIN-2018-47"`.')
-
-
-def _turns(sources: Sources) -> Iterator[tuple[str, Stage]]:
-    """Pinned rows go to their own archive first, unless saved pages can spare the request."""
-    order = sources.order
-    if order[0] == files.NAME:
-        yield order.pop(0), Stage.ALL
-    yield from ((name, Stage.PINNED) for name in order if name in ("wayback", "commoncrawl"))
-    for name in order:
-        if name == "wayback":
-            yield name, Stage.WITHOUT_CAPTURE
-            yield name, Stage.UNPINNED
-            yield name, Stage.UNSETTLED
-        elif name == "commoncrawl":
-            yield from ((f"{name}:{crawl}", Stage.ALL) for crawl in sources.crawl_ids)
-        else:
-            yield name, Stage.ALL
-
-
-def _is_worth_a_turn(rebuild: Rebuild, source: str, stage: Stage) -> bool:
-    """Asked before a source is opened, which spares a finished fetch the import of Scrapy."""
-    too_few = REPLAYS_A_QUERY if stage == Stage.WITHOUT_CAPTURE else 0
-    return len(rebuild.listing.left(source, stage)) > too_few
-
-
-def open_source(name: str, site: Site, sources: Sources) -> "PageSource":
-    """`name` is wayback, live, commoncrawl, or commoncrawl:CRAWL."""
-    if name == "wayback":
-        from scrapers.sources.wayback import Wayback
-
-        return Wayback(site, sources)
-    if name == "live":
-        from scrapers.sources.live import Live
-
-        return Live(site, sources)
-    from scrapers.sources.commoncrawl import CommonCrawl
-
-    return CommonCrawl(site, sources, name.partition(":")[2] or None)
-
-
-def _ask(rebuild: Rebuild, source: "PageSource", stage: Stage) -> bool:
-    from scrapers.sources.base import PageSpider
-    from scrapers.sources.index import Archive, IndexSpider
-
-    if isinstance(source, Archive) and stage not in (Stage.PINNED, Stage.UNPINNED):
-        is_first = stage == Stage.WITHOUT_CAPTURE
-        return rebuild.ask(source.name, IndexSpider, source, is_first, stage=stage)
-    return rebuild.ask(source.name, PageSpider, source, stage=stage)
 
 
 def _read_saved(rebuild: Rebuild, saved: files.SavedPages) -> None:

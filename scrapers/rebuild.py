@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
 
 from corpora.errors import NliError, UsageError
 from corpora.manifest import Row
@@ -18,9 +19,8 @@ from corpora.store.ledger import settle
 from corpora.store.listing import Listing, Stage
 from scrapers.options import Shard
 from scrapers.site import FROM_FILE, NO_ENTRY, UNREADABLE, Site
-
-if TYPE_CHECKING:
-    from scrapers.spiders.rows import RowSpider
+from scrapers.sources.base import Source
+from scrapers.turn import Turn
 
 UNREAD_PAGES, UNREAD_SHARE = 10, 0.2
 MOST_ADDRESSES_AN_ENTRY = 10
@@ -130,39 +130,32 @@ class Rebuild:
                 )
             log.warning("Rows such as %s are no address of %s.", example, self.site.name)
 
-    def ask(
-        self, source: str, kind: "type[RowSpider]", *arguments: Any, stage: Stage = Stage.ALL
-    ) -> bool:
-        """Run `kind(assignment, *arguments)` over the rows left, and say if it came to the end.
+    def ask(self, source: Source, stage: Stage = Stage.ALL) -> None:
+        """Ask a source for the rows that are left for it, unless it has been given up.
 
         Rows that fail get another turn, for as long as the turn before settled any.
         """
-        numbers = self.listing.left(source, stage)
+        numbers = () if source.stopped else self.listing.left(source.name, stage)
         while numbers:
-            spider = self._run(source, numbers, kind, arguments)
-            if spider.stopped:
-                self.stopped.append(spider.stopped)
-                return False
-            is_mixed = 0 < spider.outcomes[Outcome.FAILED] < spider.outcomes.total()
+            outcomes = self._take_turn(source, stage, numbers)
+            if source.stopped:
+                self.stopped.append(source.stopped)
+                return
+            is_mixed = 0 < outcomes[Outcome.FAILED] < outcomes.total()
             if not is_mixed or stage == Stage.WITHOUT_CAPTURE:  # a later stage takes those
-                break
-            numbers = self.listing.left(source, stage, stored=False)
-        return True
+                return
+            numbers = self.listing.left(source.name, stage, stored=False)
 
-    def _run(
-        self, source: str, numbers: Sequence[int], kind: "type[RowSpider]", arguments: Sequence[Any]
-    ) -> "RowSpider":
-        from scrapers.runner import run_spider
-        from scrapers.spiders.rows import Assignment
-
+    def _take_turn(self, source: Source, stage: Stage, numbers: Sequence[int]) -> Counter[Outcome]:
         advance = counter(self.progress, len(numbers))
 
         def report(row: Row, attempt: Attempt) -> None:
             self.markup.note(row, attempt)
             advance()
 
-        assignment = Assignment(self.store.path, self.corpus.name, source, numbers, report)
-        return run_spider(kind, assignment, *arguments)
+        turn = Turn(self.store.path, self.corpus.name, source.name, stage, numbers, report)
+        source.run(lambda: turn.run(source.ask))
+        return turn.outcomes
 
 
 def _check_merged(addresses: Mapping[str, set[str]]) -> None:
@@ -185,8 +178,6 @@ def _check_merged(addresses: Mapping[str, set[str]]) -> None:
 @contextmanager
 def rebuilding(store: Store, site: Site, corpus: Corpus, progress: Progress) -> Iterator[Rebuild]:
     """Hold the corpus against a second fetch, and flag its duplicates at the end."""
-    from filelock import FileLock, Timeout
-
     name = hashlib.sha256(corpus.name.encode()).hexdigest()[:8]
     lock = FileLock(f"{store.path.resolve()}-fetch-{name}.lock")
     try:

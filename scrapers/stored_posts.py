@@ -15,7 +15,7 @@ from corpora.store.removal import Key, Removal, carry_out, is_removed, scrub, wi
 from corpora.store.selected import Selected
 from scrapers.errors import DELETED
 from scrapers.extract.tweets import labelled, stored
-from scrapers.x_access import API
+from scrapers.sources.x import API
 
 
 def stored_posts(store: Store, corpus: str) -> Iterable[Document]:

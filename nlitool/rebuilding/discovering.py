@@ -15,9 +15,10 @@ from corpora.progress import Progress, counter, silent
 from corpora.selection import Selection
 from nlitool.result import Result
 from scrapers.extract.lang8 import LANG8
-from scrapers.lang8_writers import Lang8Writers
+from scrapers.lang8_discovery import Lang8Writers, search_archive
 from scrapers.options import Sources
 from scrapers.sources.files import SavedPages
+from scrapers.sources.wayback import Wayback
 
 
 @dataclass
@@ -60,7 +61,7 @@ def discover_lang8(
             "The index knows no L1s. Leave out `index_only=True`, or `quota=` and `l1s=`."
         )
     check_writable(Path(path), kind=MANIFEST)
-    writers, stopped = Lang8Writers(selection, quota), None
+    writers, archive = Lang8Writers(selection, quota), Wayback(LANG8, sources)
     for row in read_manifest(extend) if extend else ():
         writers.add(row)
     with SavedPages(LANG8, sources.files) as saved:
@@ -69,18 +70,15 @@ def discover_lang8(
                 row = Row(url, id=id)
                 writers.learn(row, LANG8.read(page, row))
     if "wayback" in sources.order and not writers.are_enough():
-        from scrapers.runner import run_spider
-        from scrapers.spiders.lang8 import Lang8Discovery
-
         try:
             advance = counter(progress, None)
-            stopped = run_spider(Lang8Discovery, writers, sources, not index_only, advance).stopped
+            archive.run(lambda: search_archive(archive, writers, not index_only, advance))
         except KeyboardInterrupt:
             _write(path, writers)
             raise
     if not (found := _write(path, writers)):
-        raise NliError(stopped or "No entry was found, so no manifest was written.")
-    return Discovered(found, stopped)
+        raise NliError(archive.stopped or "No entry was found, so no manifest was written.")
+    return Discovered(found, archive.stopped)
 
 
 def _write(path: str | os.PathLike[str], writers: Lang8Writers) -> dict[str, int]:

@@ -19,6 +19,7 @@ from scrapers.pages import fetch_pages, reextract_pages
 from scrapers.rebuild import Rebuild, rebuilding
 from scrapers.site import Site
 from scrapers.sites import load_site
+from scrapers.sources.base import Source
 
 FilePath = str | os.PathLike[str]
 
@@ -48,13 +49,13 @@ class Fetched(Status):
         return report
 
 
-def fetched(rebuild: Rebuild) -> Fetched:
-    """The account of a fetch that has ended."""
+def fetched(rebuild: Rebuild, source: Source | None) -> Fetched:
+    """The account of a fetch that has ended. The rest of a sample is timed at `source`'s pace."""
     name, tallies = rebuild.corpus.name, rebuild.listing.tally()
     left = sum(tally.rows for tally in tallies if tally.is_left)
     result = Fetched(name, status(rebuild.store, name).breakdown, left, rebuild.stopped)
     if rebuild.is_sample and tallies and not (left and rebuild.stopped):
-        result.sample = forecast(rebuild.listing.tally(whole_manifest=True), tallies)
+        result.sample = forecast(rebuild.listing.tally(whole_manifest=True), tallies, source)
     return result
 
 
@@ -104,11 +105,7 @@ def fetch_site(
         else:
             reasons = known_reasons(store, rebuild.corpus.name, retry, CHANGED)
             source = fetch_pages(rebuild, rows, sources, shard, reasons, sample)
-    result = fetched(rebuild)
-    if result.sample and source:
-        rest, total = result.sample.rows_left, result.sample.total
-        result.sample.seconds_left = source.seconds_for(rest, rest * total.stored / total.tried)
-    return result
+    return fetched(rebuild, source)
 
 
 def fetch_lang8(store: Store, manifest: FilePath | None = None, **options: Any) -> Fetched:

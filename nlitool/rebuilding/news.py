@@ -2,9 +2,11 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from math import ceil
 from pathlib import Path
 
@@ -12,17 +14,24 @@ from corpora.errors import UsageError
 from corpora.files.destination import check_writable
 from corpora.manifest import MANIFEST, Row, read_manifest, write_manifest
 from corpora.progress import Progress, silent
+from corpora.selection import Selection
 from corpora.store.connection import Store
+from corpora.store.documents import has_documents
 from corpora.store.outcomes import row_outcomes
+from corpora.store.selected import Selected
 from nlitool.rebuilding.discovering import Discovered
 from nlitool.rebuilding.fetching import Fetched, fetch_site
 from scrapers.candidates import Period
 from scrapers.extract.news import FAMILY, news_site
-from scrapers.news_search import TOKENS_AN_ARTICLE, TokenBudget, find_articles
+from scrapers.news_discovery import find_articles
 from scrapers.newspapers import choose_newspapers, load_newspapers
 from scrapers.options import NewsSearch, Sources
 
 TOKENS = 1_000_000  # about what Brooke and Hirst had for each language
+TOKENS_AN_ARTICLE = 400  # assumed, until some have been fetched
+SURPLUS = 5  # for wire copy, and pages that are gone
+FIRST_ROUND = 20
+SHARE_A_ROUND = 0.7
 
 log = logging.getLogger("nlitool")
 
@@ -109,3 +118,47 @@ def fetch_news(
         log.warning(f"{l1} is {tokens:,} tokens short of {budget.tokens:,}.")
     result.stopped += failures if budget.lacking() else []
     return result
+
+
+@dataclass(frozen=True)
+class TokenBudget:
+    """Only documents with no flag count."""
+
+    store: Store
+    corpus: str
+    l1s: Collection[str]
+    tokens: int
+
+    @property
+    def candidates(self) -> int:
+        """How many articles to discover for each L1."""
+        return SURPLUS * max(FIRST_ROUND, self.tokens // TOKENS_AN_ARTICLE)
+
+    def _stored(self) -> tuple[Counter[str], Counter[str]]:
+        articles: Counter[str] = Counter()
+        tokens: Counter[str] = Counter()
+        if has_documents(self.store, self.corpus):
+            varieties = Selection(keep_varieties=True)
+            for outline in Selected(self.store, [self.corpus], varieties).outlines():
+                l1 = outline.l1.name if outline.l1 else ""
+                articles[l1] += 1
+                tokens[l1] += outline.tokens
+        return articles, tokens
+
+    def lacking(self) -> dict[str, int]:
+        _, tokens = self._stored()
+        return {l1: self.tokens - tokens[l1] for l1 in sorted(self.l1s) if tokens[l1] < self.tokens}
+
+    def rounds(self, found: Mapping[str, list[Row]], known: Collection[str]) -> Iterator[list[Row]]:
+        """The rows to fetch next. Each round aims a little short, so that none goes far over."""
+        fresh = {l1: iter([row for row in found[l1] if row.id not in known]) for l1 in found}
+        while True:
+            articles, tokens = self._stored()
+            rows: list[Row] = []
+            for l1, waiting in fresh.items():
+                length = tokens[l1] / articles[l1] if articles[l1] else TOKENS_AN_ARTICLE
+                wanted = ceil(SHARE_A_ROUND * max(self.tokens - tokens[l1], 0) / length)
+                rows += islice(waiting, wanted if articles[l1] else min(wanted, FIRST_ROUND))
+            if not rows:
+                return
+            yield rows

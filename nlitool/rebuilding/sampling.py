@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from corpora.store.listing import ListedTally
 from nlitool.rebuilding.status import UNKNOWN
+from scrapers.sources.base import Source
 
 Z_95 = 1.96
 
@@ -49,14 +50,16 @@ class Forecast:
     total: Yield
     l1s: dict[str, Yield]
     rows_left: int
-    seconds_left: float | None = None
+    seconds_left: float | None
 
     def to_json(self) -> dict[str, Any]:
         whole = asdict(self)
         return whole.pop("total") | whole
 
 
-def forecast(manifest: Sequence[ListedTally], sample: Sequence[ListedTally]) -> Forecast:
+def forecast(
+    manifest: Sequence[ListedTally], sample: Sequence[ListedTally], source: Source | None
+) -> Forecast:
     """Where the manifest gives every row's L1, each L1 is estimated from its own rows.
 
     Otherwise only stored pages show an L1, so each is estimated from its share of the sample.
@@ -82,4 +85,6 @@ def forecast(manifest: Sequence[ListedTally], sample: Sequence[ListedTally]) -> 
     named = {l1 or UNKNOWN: estimate for l1, estimate in l1s.items()}
     total = Yield.estimate(rows.total(), tried.total(), stored.total(), failed.total())
     rows_left = sum(tally.rows for tally in manifest if tally.is_left)
-    return Forecast(total, dict(sorted(named.items())), rows_left)
+    pages_left = rows_left * total.stored / total.tried
+    seconds_left = source.seconds_for(rows_left, pages_left) if source else None
+    return Forecast(total, dict(sorted(named.items())), rows_left, seconds_left)

@@ -4,6 +4,7 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 
 from corpora import regions
@@ -21,8 +22,9 @@ from scrapers.extract.tweets import SITE
 from scrapers.options import Network
 from scrapers.post_ids import checked_rows
 from scrapers.rebuild import Rebuild, rebuilding
+from scrapers.sources.base import Source
+from scrapers.sources.x import API, XApi, open_x
 from scrapers.stored_posts import delete_posts, map_in_use, relabel, settle_from_store, stored_posts
-from scrapers.x_access import API, XAccess
 
 DOLLARS_A_POST, DOLLARS_A_WRITER = 0.005, 0.01
 
@@ -70,9 +72,9 @@ def fetch_tweets(
         find_corpora(store, [corpus])
     if refresh and via not in (None, API):
         raise UsageError("`refresh=True` trusts only the API. Leave out `via=`.")
-    access, network = XAccess.find(API if refresh else via, api_url), network or Network()
     chosen_map = region_map or map_in_use(store, corpus)
     regions.region_map(chosen_map)
+    x = open_x(API if refresh else via, api_url, network or Network(), chosen_map)
     refreshed: dict[str, int] = {}
     ask = ask or (lambda question: None)
     with rebuilding(store, SITE, SITE.corpus(corpus), progress) as rebuild:
@@ -82,52 +84,42 @@ def fetch_tweets(
         rebuild.add_corpus()
         if count := relabel(store, corpus, chosen_map):
             log.info(f"{count:,} stored posts have a new L1, by the manifest or the region map.")
-        if refresh:
-            refreshed = _refresh(rebuild, access, network, ask)
+        if refresh and isinstance(x, XApi):
+            refreshed = _refresh(rebuild, x, ask)
         if manifest and not rebuild.stopped:
-            _fetch(rebuild, access, network, chosen_map, ask)
-    result = fetched(rebuild)
-    result.refreshed = refreshed
-    if result.sample:
-        result.sample.seconds_left = access.seconds_for(result.sample.rows_left, network.rate)
-    return result
+            _fetch(rebuild, x, ask)
+    return replace(fetched(rebuild, x), refreshed=refreshed)
 
 
-def _agree_to_cost(posts: int, access: XAccess, ask: Ask) -> None:
+def _agree_to_cost(posts: int, api: XApi, ask: Ask) -> None:
     cents = ceil(round(posts * DOLLARS_A_POST * 100, 6))
     cost = f"Looking up {posts:,} posts costs up to ${cents / 100:,.2f}, at ${DOLLARS_A_POST} each"
-    log.info(f"{cost}, with the token in ${access.variable}.")
+    log.info(f"{cost}, with the token in ${api.variable}.")
     log.info(f"X may also charge ${DOLLARS_A_WRITER} for each writer, if it sends their profiles.")
     ask(f"Spend up to ${cents / 100:,.2f}?")
 
 
-def _fetch(rebuild: Rebuild, access: XAccess, network: Network, region_map: str, ask: Ask) -> None:
-    unstored = rebuild.listing.left(access.route, stored=False)
+def _fetch(rebuild: Rebuild, x: Source, ask: Ask) -> None:
+    unstored = rebuild.listing.left(x.name, stored=False)
     settle_from_store(rebuild.store, rebuild.corpus.name, unstored)
-    if not (posts := len(rebuild.listing.left(access.route))):
+    if not (posts := len(rebuild.listing.left(x.name))):
         return
-    from scrapers.spiders.tweets import EmbedSpider, LookupSpider
-
-    if access.route == API:
-        _agree_to_cost(posts, access, ask)
+    if isinstance(x, XApi):
+        _agree_to_cost(posts, x, ask)
     else:
         log.info("Using oEmbed, which is free but gives no places. The API needs $X_BEARER_TOKEN.")
-    spider = LookupSpider if access.route == API else EmbedSpider
-    rebuild.ask(access.route, spider, access, network, region_map)
+    rebuild.ask(x)
 
 
-def _refresh(rebuild: Rebuild, access: XAccess, network: Network, ask: Ask) -> dict[str, int]:
-    from scrapers.runner import run_spider
-    from scrapers.spiders.tweets import RefreshSpider
-
+def _refresh(rebuild: Rebuild, api: XApi, ask: Ask) -> dict[str, int]:
     store, corpus = rebuild.store, rebuild.corpus.name
     if not (ids := [post.id for post in stored_posts(store, corpus)]):
         return {}
-    _agree_to_cost(len(ids), access, ask)
-    spider = run_spider(RefreshSpider, ids, access, network, counter(rebuild.progress, len(ids)))
-    if deleted := [id for id, verdict in spider.verdicts.items() if verdict == DELETED]:
+    _agree_to_cost(len(ids), api, ask)
+    verdicts = api.check(ids, counter(rebuild.progress, len(ids)))
+    if deleted := [id for id, verdict in verdicts.items() if verdict == DELETED]:
         ask(f"X says that {len(deleted):,} of {len(ids):,} posts are deleted. Remove them?")
         delete_posts(store, corpus, deleted)
-    if unchecked := len(ids) - len(spider.verdicts):
-        rebuild.stopped.append(spider.stopped or f"X said nothing of {unchecked:,} posts.")
-    return dict(Counter(spider.verdicts.get(id, "unchecked") or "present" for id in ids))
+    if unchecked := len(ids) - len(verdicts):
+        rebuild.stopped.append(api.stopped or f"X said nothing of {unchecked:,} posts.")
+    return dict(Counter(verdicts.get(id, "unchecked") for id in ids))

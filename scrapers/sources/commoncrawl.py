@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 
 from corpora.manifest import Row
 from corpora.outcome import Page
-from scrapers.addresses import host_of
 from scrapers.errors import Failed, IndexRefused, Miss, Rejected
 from scrapers.options import MAX_REPLY_BYTES, Sources
 from scrapers.pacing import rate_limit
@@ -16,7 +15,6 @@ from scrapers.sources.base import Copies
 from scrapers.sources.cdx import MAX_INDEX_BYTES, Capture, IndexPage, read_index
 from scrapers.sources.index import Archive
 from scrapers.sources.warc import DAMAGE, read_records
-from scrapers.spiders.base import Spider
 
 INDEX, DATA = "https://index.commoncrawl.org", "https://data.commoncrawl.org"
 RECORD_RATE, INDEX_RATE = 1.8, 1.0
@@ -30,50 +28,47 @@ class CommonCrawl(Archive):
     fewest_rows = 8
 
     def __init__(self, site: Site, options: Sources, crawl: str | None = None) -> None:
-        super().__init__(site, options)
         self.crawl = crawl
         self.name = f"commoncrawl:{crawl}" if crawl else "commoncrawl"
         mirror = options.commoncrawl_url
         self._index, self._data = mirror or INDEX, mirror or DATA
-        self.named_hosts = {host_of(url) or "" for url in (self._index, self._data)}
+        super().__init__(site, options, self._index, self._data)
         self.page_limit = rate_limit("records", RECORD_RATE, options.rate)
         self._index_limit = rate_limit("index", INDEX_RATE, options.rate, RECORD_RATE)
 
     def seconds_for(self, rows: float, pages: float) -> float:
         return super().seconds_for(pages, pages)
 
-    async def copies(self, spider: Spider, url: str, row: Row) -> Copies:
-        yield await self._record(spider, row.record or "", row)
+    async def copies(self, url: str, row: Row) -> Copies:
+        yield await self._record(row.record or "", row)
 
-    async def copy(self, spider: Spider, capture: Capture, row: Row) -> Page | Miss:
-        return await self._record(spider, capture.record or "", row)
+    async def copy(self, capture: Capture, row: Row) -> Page | Miss:
+        return await self._record(capture.record or "", row)
 
-    async def index(
-        self, spider: Spider, url: str, *, prefix: bool = False
-    ) -> AsyncGenerator[IndexPage, None]:
+    async def index(self, url: str, *, prefix: bool = False) -> AsyncGenerator[IndexPage, None]:
         query = {"url": url, "output": "json", "matchType": "prefix" if prefix else "exact"}
         pages = 1
         if "://" not in url:  # the start of many addresses, where one entry would fit on a page
-            counted = PAGE_COUNT.search(await self._ask(spider, query | {"showNumPages": "true"}))
+            counted = PAGE_COUNT.search(await self._ask(query | {"showNumPages": "true"}))
             pages = max(int(counted[1]), 1) if counted else 1
         for number in range(pages):
-            page = read_index(await self._ask(spider, query | {"page": str(number)}))
+            page = read_index(await self._ask(query | {"page": str(number)}))
             yield page._replace(more=number + 1 < pages)
 
-    async def _ask(self, spider: Spider, query: dict[str, str]) -> bytes:
+    async def _ask(self, query: dict[str, str]) -> bytes:
         address = f"{self._index}/{self.crawl}-index?{urlencode(query)}"
-        response = await spider.get(address, self._index_limit, None, MAX_INDEX_BYTES)
-        if response.status == 404:
-            if b"no captures" in response.body.lower():
+        reply = await self.get(address, self._index_limit, None, MAX_INDEX_BYTES)
+        if reply.status == 404:
+            if b"no captures" in reply.body.lower():
                 return b""
             raise Failed("unknown_crawl")
-        if response.status == 403:
+        if reply.status == 403:
             raise IndexRefused("index_refused", "Common Crawl's index refuses the query (403).")
-        if response.status != 200:
-            raise Failed(f"http_{response.status}")
-        return response.body
+        if reply.status != 200:
+            raise Failed(f"http_{reply.status}")
+        return reply.body
 
-    async def _record(self, spider: Spider, record: str, row: Row) -> Page | Miss:
+    async def _record(self, record: str, row: Row) -> Page | Miss:
         if not (place := RECORD.fullmatch(record)):
             return Rejected("bad_record")
         start, length = int(place[2]), int(place[3])
@@ -81,10 +76,10 @@ class CommonCrawl(Archive):
             return Rejected("too_large")
         headers = {"Range": f"bytes={start}-{start + length - 1}", "Accept-Encoding": "identity"}
         try:
-            response = await spider.get(f"{self._data}/{place[1]}", self.page_limit, headers)
-            if response.status != 206:
-                return Failed(f"http_{response.status}")
-            for url, copy in read_records(io.BytesIO(response.body), "commoncrawl"):
+            reply = await self.get(f"{self._data}/{place[1]}", self.page_limit, headers)
+            if reply.status != 206:
+                return Failed(f"http_{reply.status}")
+            for url, copy in read_records(io.BytesIO(reply.body), "commoncrawl"):
                 if not self.site.is_page_of(url, row):
                     return Rejected("other_page")
                 if isinstance(copy, Page):

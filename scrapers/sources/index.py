@@ -15,7 +15,8 @@ from itertools import groupby
 from os.path import commonprefix
 
 from corpora.manifest import Row
-from corpora.outcome import Attempt, Outcome, Page
+from corpora.outcome import Outcome, Page
+from corpora.store.listing import Stage
 from scrapers.addresses import index_key
 from scrapers.errors import (
     DELETED,
@@ -29,10 +30,9 @@ from scrapers.errors import (
     captured_error,
 )
 from scrapers.options import REPLAYS_A_QUERY
-from scrapers.sources.base import Copies, PageSource, PageSpider
+from scrapers.sources.base import Copies, PageSource
 from scrapers.sources.cdx import Capture, IndexPage, likeliest
-from scrapers.spiders.base import Spider
-from scrapers.spiders.rows import Assignment
+from scrapers.turn import Turn
 
 MAX_CAPTURES = 25
 # Listings that do not pay may waste two queries, and this share of the time that they could save.
@@ -54,49 +54,53 @@ class Archive(PageSource):
     fewest_rows = 2
     refusal: IndexRefused | None = None
 
-    def index(
-        self, spider: Spider, url: str, *, prefix: bool = False
-    ) -> AsyncGenerator[IndexPage, None]:
+    def index(self, url: str, *, prefix: bool = False) -> AsyncGenerator[IndexPage, None]:
         """The captures of `url`, or of all addresses that start with it, a page at a time."""
         raise NotImplementedError
 
-    async def copy(self, spider: Spider, capture: Capture, row: Row) -> Page | Miss:
+    async def copy(self, capture: Capture, row: Row) -> Page | Miss:
         raise NotImplementedError
 
+    async def ask(self, turn: Turn) -> None:
+        if turn.stage in (Stage.PINNED, Stage.UNPINNED):
+            await super().ask(turn)
+        else:
+            await IndexSearch(self, turn).run()
 
-class IndexSpider(PageSpider):
+
+class IndexSearch:
     """Looks rows up in the index, and fetches each listed capture in one request.
 
     With `is_first`, the rows have yet to be asked for directly, and those that no listing reaches
     are left for that. Otherwise each of those gets a query of its own.
     """
 
-    name = "index"
-
-    def __init__(self, assignment: Assignment, archive: Archive, is_first: bool) -> None:
-        super().__init__(assignment, archive)
-        self.archive, self.site, self.is_first = archive, archive.site, is_first
+    def __init__(self, archive: Archive, turn: Turn) -> None:
+        self.archive, self.site, self.turn = archive, archive.site, turn
+        self.is_first = turn.stage == Stage.WITHOUT_CAPTURE
         # Savings and costs are counted in queries of the index.
-        self.saving_a_row = 1 / REPLAYS_A_QUERY if is_first else 1.0
-        self.fewest_rows = REPLAYS_A_QUERY + 1 if is_first else archive.fewest_rows
-        self.credit = SPARE_QUERIES + SPARE_SHARE * self.saving_a_row * len(assignment.numbers)
+        self.saving_a_row = 1 / REPLAYS_A_QUERY if self.is_first else 1.0
+        self.fewest_rows = REPLAYS_A_QUERY + 1 if self.is_first else archive.fewest_rows
+        self.credit = SPARE_QUERIES + SPARE_SHARE * self.saving_a_row * len(turn.numbers)
         self.has_seen_captures = False
-        self.listed: dict[str, list[Capture] | None] = {}
 
-    async def batches(self) -> AsyncIterator[list[Row]]:
+    async def run(self) -> None:
+        await self.archive.each(self._listed_rows(), self._fetch)
+
+    async def _listed_rows(self) -> AsyncIterator[tuple[Row, list[Capture] | None]]:
         numbers: defaultdict[str, list[int]] = defaultdict(list)
-        for number in self.assignment.numbers:
-            if row := self.read_row(number):
+        for number in self.turn.numbers:
+            if row := self.turn.row(number):
                 numbers[self.site.index_key(row.address)].append(number)
         async for key, captures in self._search(sorted(numbers)):
             if captures is not None or not self.is_first:
-                for row in filter(None, map(self.read_row, numbers.pop(key))):
-                    self.listed[row.id] = captures
-                    yield [row]
+                for row in self.turn.rows(numbers.pop(key)):
+                    yield row, captures
 
-    async def attempt(self, rows: list[Row]) -> list[Attempt]:
-        [row] = rows
-        return [await self.archive.attempt(self, row, self._copies(row, self.listed.pop(row.id)))]
+    async def _fetch(self, listed: tuple[Row, list[Capture] | None]) -> None:
+        row, captures = listed
+        attempt = await self.archive.attempt(row, self._copies(row, captures))
+        await self.turn.record([row], [attempt])
 
     async def _search(self, keys: list[str]) -> AsyncIterator[Listed]:
         """Each key with its captures, or with None if no listing reached it."""
@@ -127,7 +131,7 @@ class IndexSpider(PageSpider):
         """Read the listing while that pays, and take the keys that it settles from `unsettled`."""
         found: dict[str, list[Capture]] = {}
         wanted, balance = set(unsettled), 0.0
-        pages = self.archive.index(self, UNFINISHED_END.sub("", start), prefix=True)
+        pages = self.archive.index(UNFINISHED_END.sub("", start), prefix=True)
         async with aclosing(pages):
             async for page in pages:
                 self.has_seen_captures |= bool(page.captures)
@@ -183,7 +187,7 @@ class IndexSpider(PageSpider):
         # A longer address may also be a second page or a list of comments.
         for capture in sorted(in_order, key=lambda capture: index_key(capture.url) != listed_as):
             if capture.content not in tried and len(tried) < MAX_CAPTURES:
-                copy = await self.archive.copy(self, capture, row)
+                copy = await self.archive.copy(capture, row)
                 # One that is broken for good may have a twin that is not.
                 tried.add(capture.time if isinstance(copy, Failed) else capture.content)
                 yield copy
@@ -204,7 +208,7 @@ class IndexSpider(PageSpider):
 
     async def _captures(self, row: Row, url: str, prefix: bool) -> list[Capture]:
         key, captures = self.site.index_key(row.address), []
-        async with aclosing(self.archive.index(self, url, prefix=prefix)) as pages:
+        async with aclosing(self.archive.index(url, prefix=prefix)) as pages:
             async for page in pages:
                 captures += [c for c in page.captures if self.site.index_key(c.url) == key]
                 if _take_settled(deque([key]), page):

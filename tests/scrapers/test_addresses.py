@@ -10,12 +10,11 @@ from hypothesis import strategies as st
 from corpora.outcome import Attempt, Outcome
 from scrapers import pacing
 from scrapers.addresses import host_of, is_public
+from scrapers.client import Client
 from scrapers.errors import Failed, Rejected, Stop
 from scrapers.options import Network, Shard
 from scrapers.pacing import RateLimit, rate_limit, retry_after
-from scrapers.runner import run_spider
 from scrapers.sources.cdx import likeliest, read_index
-from scrapers.spiders.base import Spider
 from tests.scrapers.loopback import Server
 
 
@@ -49,25 +48,23 @@ def test_private_addresses_are_not_public():
 
 
 def test_a_listed_host_that_is_private_is_refused_unless_the_user_named_it():
-    class Asking(Spider):
-        name = "asking"
+    def ask(hosts, named_hosts):
+        client, replies = Client(Network()), []
+        client.hosts, client.named_hosts = hosts, named_hosts
 
-        def __init__(self, hosts, named_hosts):
-            super().__init__(Network())
-            self.hosts, self.named_hosts = hosts, named_hosts
+        async def job():
+            requests = (client.get(f"http://{host}/", RateLimit("", 0)) for host in names)
+            replies.extend(await asyncio.gather(*requests, return_exceptions=True))
 
-        async def work(self):
-            self.replies = await asyncio.gather(
-                *(self.get(f"http://{host}/", RateLimit("", 0)) for host in names),
-                return_exceptions=True,
-            )
+        client.run(job)
+        return replies
 
     with Server() as server:
         names = [server.host, server.host.replace("127.0.0.1", "localhost")]
         for listed in ([], names):
-            assert [type(r) for r in run_spider(Asking, listed, []).replies] == [Rejected] * 2
+            assert [type(r) for r in ask(listed, [])] == [Rejected] * 2
         assert not server.requests
-        assert run_spider(Asking, [], names[:1]).replies[0].status == 404
+        assert ask([], names[:1])[0].status == 404
 
 
 def test_retry_after_is_seconds_or_a_date():

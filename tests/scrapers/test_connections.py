@@ -13,8 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from corpora.errors import NliError
 from corpora.files.download import download
 from corpora.network import CERTIFICATE_VARIABLES
-from scrapers import pacing
-from scrapers.spiders import base
+from scrapers import client, pacing
 from tests.scrapers.lang8_pages import Lang8Archive, page
 from tests.scrapers.loopback import Reply, Server
 
@@ -28,7 +27,7 @@ def plain_network(monkeypatch):
     for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy", *CERTIFICATE_VARIABLES):
         monkeypatch.delenv(name.lower(), raising=False)
         monkeypatch.delenv(name.upper(), raising=False)
-    monkeypatch.setattr(base, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(client, "FIRST_BACKOFF", 0.001)
     monkeypatch.setattr(pacing, "FIRST_PAUSE", 0.001)
 
 
@@ -43,7 +42,7 @@ def test_connections_that_break_are_replaced_slowly(cli, archive, monkeypatch):
     archive.fill([1])
     archive.script("/web/", *[Reply(200, page(1), CAPTURE, cut=True)] * 15)
     monkeypatch.setattr(pacing, "LONGEST_PAUSE", 0.001)
-    monkeypatch.setattr(base, "LONGEST_PAUSE", 0.001)
+    monkeypatch.setattr(client, "LONGEST_PAUSE", 0.001)
     cli(*archive.fetch("--rate", 1000, "--tries", 20))
     assert archive.requests[15].time - archive.requests[0].time >= 0.6
 
@@ -61,7 +60,7 @@ class Blocking(Lang8Archive):
 
 
 def test_a_block_is_sat_out_in_silence(cli, monkeypatch):
-    monkeypatch.setattr(base, "FIRST_SILENCE", 1.0)
+    monkeypatch.setattr(client, "FIRST_SILENCE", 1.0)
     monkeypatch.setattr(pacing, "MINUTE", 0.1)
     with Blocking() as archive:
         archive.fill(range(1, 41))
@@ -72,8 +71,8 @@ def test_a_block_is_sat_out_in_silence(cli, monkeypatch):
 
 
 def test_a_block_that_outlasts_the_silence_stops_the_fetch(cli, archive, monkeypatch):
-    monkeypatch.setattr(base, "FIRST_SILENCE", 0.05)
-    monkeypatch.setattr(base, "SHORTEST_OUTAGE", 0)
+    monkeypatch.setattr(client, "FIRST_SILENCE", 0.05)
+    monkeypatch.setattr(client, "SHORTEST_OUTAGE", 0)
     archive.fill([1])
     archive.script("/", *[Reply(hang_up=True)] * 99)
     assert "still refuses connections" in cli(*archive.fetch(), status=3).err

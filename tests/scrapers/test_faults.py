@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from scrapers import pacing
+from scrapers import client, pacing
 from scrapers.options import MAX_REPLY_BYTES
-from scrapers.spiders import base
 from tests.scrapers.lang8_pages import Lang8Archive, exported, fates, listing, page, text, url
 from tests.scrapers.loopback import Reply, Server
 
@@ -16,7 +15,7 @@ CAPTURE = {"Memento-Datetime": "Sun, 01 Mar 2015 12:00:00 GMT"}
 
 @pytest.fixture
 def archive(monkeypatch):
-    monkeypatch.setattr(base, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(client, "FIRST_BACKOFF", 0.001)
     monkeypatch.setattr(pacing, "FIRST_PAUSE", 0.001)
     monkeypatch.setattr(pacing, "LONGEST_PAUSE", 0.02)
     with Lang8Archive() as server:
@@ -45,7 +44,7 @@ def test_a_request_to_wait_pauses_the_whole_host(cli, archive, status):
 
 
 def test_a_429_that_names_no_time_waits_the_usual_time(cli, archive, monkeypatch):
-    monkeypatch.setattr(base, "UNTOLD_WAIT", 0.3)
+    monkeypatch.setattr(client, "UNTOLD_WAIT", 0.3)
     archive.fill([1])
     archive.script("/web/", Reply(429))
     cli(*archive.fetch())
@@ -68,7 +67,7 @@ def test_without_a_rate_even_a_local_archive_gets_the_wayback_machines_limit(cli
 
 
 def test_retries_back_off(cli, archive, monkeypatch):
-    monkeypatch.setattr(base, "FIRST_BACKOFF", 0.03)
+    monkeypatch.setattr(client, "FIRST_BACKOFF", 0.03)
     archive.fill([1])
     archive.script("/web/", *[Reply(500)] * 4)
     cli(*archive.fetch("--tries", 4))
@@ -92,7 +91,7 @@ def test_a_run_of_failures_stops_early_and_the_printed_command_goes_on(cli, arch
 def test_a_host_that_never_answers_is_given_up_before_each_row_has_had_its_tries(
     cli, archive, monkeypatch
 ):
-    monkeypatch.setattr(base, "SHORTEST_OUTAGE", 0)
+    monkeypatch.setattr(client, "SHORTEST_OUTAGE", 0)
     archive.fill(range(1, 201))
     archive.script("/", *[Reply(503)] * 5000)
     assert "http_503" in cli(*archive.fetch("--rate", 200, "--tries", 1000), status=3).err

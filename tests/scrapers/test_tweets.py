@@ -10,7 +10,7 @@ import pytest
 
 from corpora.manifest import Row
 from scrapers.post_ids import checked_rows
-from scrapers.x_access import TOKEN_VARIABLES
+from scrapers.sources.x import TOKEN_VARIABLES
 from tests.scrapers.loopback import Reply, Server
 
 TOKEN = "made-up-token-1234"

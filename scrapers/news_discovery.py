@@ -1,21 +1,26 @@
 """Finding articles in newspapers' sitemaps and feeds, and in the archive's index."""
 
 import logging
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import aclosing
+from functools import partial
+from itertools import chain, zip_longest
 from urllib.parse import urljoin
 
+from corpora.errors import NliError, UsageError
 from corpora.manifest import Row
 from corpora.outcome import Page
 from corpora.progress import Progress
 from scrapers.addresses import is_among, url_key
-from scrapers.candidates import Candidates
+from scrapers.candidates import Candidates, Period
 from scrapers.errors import Failed, Gone, IndexRefused, Miss, Rejected
 from scrapers.extract.listings import ListedUrl, read_listing
 from scrapers.extract.news import news_site
+from scrapers.newspapers import Newspaper
 from scrapers.options import Sources
 from scrapers.sources.live import Live
 from scrapers.sources.wayback import Wayback
-from scrapers.spiders.base import Spider
 
 MAX_LISTINGS = 300
 MAX_LISTING_BYTES = 50 * 2**20  # the sitemap protocol's limit
@@ -25,28 +30,58 @@ NO_ARCHIVE = ("no_archive", "no_connection", "unknown_host")
 log = logging.getLogger("nlitool")
 
 
-class NewsDiscovery(Spider):
+def find_articles(
+    papers: Sequence[Newspaper], period: Period, most: int, sources: Sources, progress: Progress
+) -> tuple[dict[str, list[Row]], list[str]]:
+    """Up to `most` rows for each L1, and a sentence for each thing that could not be read."""
+    if not {"wayback", "live"} & set(sources.order):
+        raise UsageError(
+            "Articles are discovered in the sources wayback and live. Add one to `via=`."
+        )
+    lists: dict[str, list[list[Row]]] = defaultdict(list)
+    failures: list[str] = []
+    for paper in papers:
+        log.info("Looking for articles of %s.", paper.host)
+        search = PaperSearch(paper, period, most, progress)
+        stopped = search.run(sources)
+        lists[paper.l1].append(search.candidates.rows())
+        failures += filter(None, [*search.failures, stopped])
+        if stopped or (search.archive_is_down and "live" not in sources.order):
+            break
+    found = {
+        l1: list(filter(None, chain(*zip_longest(*rows))))[:most] for l1, rows in lists.items()
+    }
+    if not any(found.values()):
+        causes = " ".join(failures[-3:]) or "Try other dates, other sites or another `via=`."
+        raise NliError(f"Found no articles. {causes}")
+    return found, failures
+
+
+class PaperSearch:
     """Fills one newspaper's `candidates`. `failures` names what a second run might still get."""
 
-    name = "news_discovery"
-
-    def __init__(self, candidates: Candidates, sources: Sources, progress: Progress) -> None:
-        super().__init__(sources)
-        self.candidates, self.paper, self.period = candidates, candidates.paper, candidates.period
-        self.sources, self.progress = sources, progress
+    def __init__(self, paper: Newspaper, period: Period, most: int, progress: Progress) -> None:
+        self.paper, self.period, self.progress = paper, period, progress
+        self.candidates = Candidates(paper, period, most)
         self.failures: list[str] = []
         self.archive_is_down = False
-        self.site = news_site([self.paper])
-        self.origin = f"{self.paper.scheme}://{self.paper.host}"
+        self.site = news_site([paper])
+        self.origin = f"{paper.scheme}://{paper.host}"
 
-    async def work(self) -> None:
-        for name in self.sources.order:
+    def run(self, options: Sources) -> str | None:
+        """Search each source, and return the cause if one had to be given up."""
+        for name in options.order:
             if name in (Live.name, Wayback.name):
-                source = (Live if name == Live.name else Wayback)(self.site, self.sources)
-                self.hosts, self.named_hosts = source.hosts, source.named_hosts
-                await self._read_listings(source)
-                if isinstance(source, Wayback):
-                    await self._read_index(source)
+                source = (Live if name == Live.name else Wayback)(self.site, options)
+                source.run(partial(self._search, source))
+                if source.stopped:
+                    return source.stopped
+        return None
+
+    async def _search(self, source: Live | Wayback) -> None:
+        await self._read_listings(source)
+        if isinstance(source, Wayback):
+            await self._read_index(source)
 
     def _note(self, what: str, miss: Miss) -> None:
         if isinstance(miss, IndexRefused):
@@ -60,7 +95,7 @@ class NewsDiscovery(Spider):
         queue = [urljoin(self.origin, listing) for listing in self.paper.listings]
         if not queue and isinstance(source, Live):
             try:
-                queue = list((await source.robots(self, self.origin)).sitemaps)
+                queue = list((await source.robots(self.origin)).sitemaps)
             except Miss as miss:
                 self._note(f"{self.origin}/robots.txt", miss)
         seen = set(queue)
@@ -87,14 +122,14 @@ class NewsDiscovery(Spider):
         if not is_among(url, self.site.all_hosts):
             raise Rejected("another_host")
         if isinstance(source, Live):
-            url, response = await source.get(self, url, MAX_LISTING_BYTES)
-            if response.status != 200:
-                kind = Gone if response.status in (404, 410) else Failed
-                raise kind(f"http_{response.status}")
-            return read_listing(response.body, url, MAX_LISTING_BYTES)
+            url, reply = await source.follow(url, MAX_LISTING_BYTES)
+            if reply.status != 200:
+                kind = Gone if reply.status in (404, 410) else Failed
+                raise kind(f"http_{reply.status}")
+            return read_listing(reply.body, url, MAX_LISTING_BYTES)
         near = self.period.until.replace("-", "") + "235959" if self.period.until else None
         row = Row(url, capture=near, id=url_key(url))
-        async with aclosing(source.copies(self, url, row)) as copies:
+        async with aclosing(source.copies(url, row)) as copies:
             async for copy in copies:
                 if isinstance(copy, Page):
                     return read_listing(copy.body, url, MAX_LISTING_BYTES)
@@ -103,7 +138,7 @@ class NewsDiscovery(Spider):
     async def _read_index(self, archive: Wayback) -> None:
         days = {"from": self.period.since, "to": self.period.until}
         query = {name: day.replace("-", "") for name, day in days.items() if day}
-        pages = archive.index(self, f"{self.paper.host}/", prefix=True, collapse="urlkey", **query)
+        pages = archive.index(f"{self.paper.host}/", prefix=True, collapse="urlkey", **query)
         rows = 0
         try:
             async with aclosing(pages):

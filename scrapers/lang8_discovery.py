@@ -1,18 +1,29 @@
-"""The Lang-8 writers found so far, their entries, and a fair share of those for each L1."""
+"""Finding Lang-8's writers and their entries, and a fair share of those for each L1."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from corpora.document import Flag
 from corpora.l1 import find_l1
 from corpora.manifest import Row
 from corpora.outcome import Attempt
 from corpora.selection import Selection
-from scrapers.extract.lang8 import entry_id, entry_url, listed_entries, user_id
+from scrapers.errors import IndexRefused, Miss, Stop
+from scrapers.extract.lang8 import LANG8, entry_id, entry_url, listed_entries, user_id
+from scrapers.pacing import Breaker
+from scrapers.sources.base import one_by_one
+from scrapers.sources.cdx import Capture
+from scrapers.sources.wayback import Wayback
 
 # A search for a quota goes on until it could be filled with this many entries from each writer.
 ENTRIES_PER_WRITER = 10
+PAGES_PER_WRITER = 3
+WITHOUT_INDEX = (
+    "You need no index to fetch the bundled manifest, a published list of addresses (see `nlitool "
+    "catalog`), or to add to a manifest with `extend=`."
+)
 
 
 @dataclass(slots=True)
@@ -46,6 +57,14 @@ class Lang8Writers:
             writer.l1, writer.seen = row.l1, True
             self._supply[self._group(writer)] += min(len(writer.entries), ENTRIES_PER_WRITER)
         return writer
+
+    def add_capture(self, capture: Capture) -> Lang8Writer | None:
+        user, id = user_id(capture.url), entry_id(capture.url)
+        if not user or not id or capture.status != "200":
+            return None
+        # An archive finds a page only under the path that it captured.
+        title = capture.url.partition(f"/journals/{id}")[2].partition("#")[0]
+        return self.add(Row(entry_url(user, id) + title, None, capture.time))
 
     def learn(self, row: Row, attempt: Attempt) -> None:
         """From a page that was read: its writer's L1, and the other entries that it lists."""
@@ -95,3 +114,38 @@ def _certainty(row: Row) -> int:
     if row.hash:
         return 2
     return 1 if row.capture else 0
+
+
+async def search_archive(
+    archive: Wayback, writers: Lang8Writers, read_pages: bool, advance: Callable[[], None]
+) -> None:
+    """Add the entries in the archive's index, and read a page of each writer for their L1."""
+    breaker = Breaker(archive.name)
+
+    async def read_writer(writer: Lang8Writer) -> None:
+        for row in list(islice(writer.entries.values(), PAGES_PER_WRITER)):
+            if writer.seen or writers.are_enough():
+                break
+            attempt = await archive.attempt(row)
+            breaker.note(attempt)
+            writers.learn(row, attempt)
+        advance()
+
+    async def read_unseen(found: Iterable[Lang8Writer | None]) -> None:
+        unseen = {id(writer): writer for writer in found if writer and not writer.seen}
+        if read_pages:
+            await archive.each(one_by_one(unseen.values()), read_writer)
+
+    filters = ["statuscode:200", *LANG8.index_filters]
+    try:
+        async for page in archive.index(
+            "lang-8.com/", prefix=True, collapse="urlkey", filter=filters
+        ):
+            await read_unseen(map(writers.add_capture, page.captures))
+            if writers.are_enough():
+                return
+    except IndexRefused as refusal:
+        await read_unseen(writers.by_user.values())
+        raise Stop(f"{refusal.sentence} {WITHOUT_INDEX}") from refusal
+    except Miss as miss:
+        raise Stop(f"The archive's index failed ({miss.reason}). {WITHOUT_INDEX}") from miss
