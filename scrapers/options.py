@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from corpora.errors import UsageError, suggestion
 from corpora.options import Option, checks_keywords
-from corpora.selection import split_names
+from corpora.selection import Names, split_names
 
 SOURCES = ("wayback", "commoncrawl", "live", "files")
 CRAWL = re.compile(r"CC-MAIN-\d{4}(?:-\d{2,4})?")
@@ -20,6 +20,38 @@ MAX_REPLY_BYTES = 8 * 2**20
 # The Wayback Machine allows twenty times as many requests for pages as queries of its index.
 REPLAYS_A_QUERY = 20
 WHERE, HOW_FAST, WHICH_ARTICLES = "Where pages come from", "How fast to ask", "Which articles"
+WHICH_ROWS = "Which rows to fetch"
+
+# The keywords that every fetching call takes.
+CorpusName = Annotated[
+    str | None, Option("The corpus's name in the store; by default the site's.", "NAME")
+]
+SampleSize = Annotated[
+    int | None,
+    Option(
+        "Try N random rows, and estimate how many texts the rest will give and how long they will "
+        "take.",
+        "N",
+        WHICH_ROWS,
+    ),
+]
+ShardName = Annotated[
+    str | None,
+    Option("Divide the manifest into N shares, and fetch only the Kth.", "K/N", WHICH_ROWS),
+]
+Reasons = Annotated[
+    Names,
+    Option(
+        "Ask again for rows with this reason or outcome. With 'changed', ask for texts that "
+        "differ from the manifest's.",
+        "REASON",
+        WHICH_ROWS,
+        typed_as=list[str],
+    ),
+]
+Reextract = Annotated[
+    bool, Option("Take the texts again from the pages in the store, with no request.")
+]
 
 
 def server_url(url: str, option: str) -> str:
@@ -77,7 +109,7 @@ class Sources(Network):
         ),
     ] = ()
     via: Annotated[
-        str | Sequence[str],
+        Names,
         Option(
             "Ask these sources in order: any of wayback, commoncrawl, live and files. The default "
             "is wayback, or files if you name some.",
@@ -87,7 +119,7 @@ class Sources(Network):
         ),
     ] = ()
     crawls: Annotated[
-        str | Sequence[str],
+        Names,
         Option(
             "Also search this crawl of Common Crawl, such as CC-MAIN-2018-47.",
             "ID",
@@ -154,7 +186,7 @@ class NewsSearch:
     """Which articles to look for. The fields are options of `nlitool discover news`."""
 
     site: Annotated[
-        str | Sequence[str],
+        Names,
         Option(
             "Take only this newspaper. By default all in your own file are taken, or else "
             "the bundled ones that are in English.",
@@ -183,7 +215,7 @@ class NewsSearch:
     ] = None
 
 
-def listed_names(names: str | Sequence[str]) -> list[str]:
+def listed_names(names: Names) -> list[str]:
     """From an option that may be repeated, and may hold commas."""
     return split_names(",".join(split_names(names)))
 

@@ -1,23 +1,16 @@
 """`fetch` and `discover`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from nlitool.cli.fetch_options import (
-    BUNDLED,
-    UNFINISHED,
-    FetchCommand,
-    PageOptions,
-    RowOptions,
-    finish,
-    resumable,
-    resume,
-)
-from nlitool.cli.options import Db, Yes, shared_options
-from nlitool.cli.output import Output, progress_bar, say
+import nlitool
+from nlitool.cli.options import Db, Keywords, OptionsOf, Yes
+from nlitool.cli.output import Output, confirm, progress_bar, say
+from nlitool.cli.resuming import BUNDLED, UNFINISHED, FetchCommand, resume, run_fetch
 from scrapers.options import Network, NewsSearch, Sources
 
 app = typer.Typer()
@@ -26,6 +19,7 @@ discover = typer.Typer(help="Make a list of addresses, if you have none.", no_ar
 app.add_typer(fetch, name="fetch")
 app.add_typer(discover, name="discover")
 
+PageOptions = Annotated[Keywords, OptionsOf("fetch_site")]
 NewManifest = Annotated[
     Path,
     Option("--output", "-o", metavar="MANIFEST", help="The file to write; .gz compresses it."),
@@ -33,10 +27,9 @@ NewManifest = Annotated[
 
 
 @fetch.command("lang8", cls=FetchCommand)
-@shared_options
 def fetch_lang8(
     context: typer.Context,
-    rows: PageOptions,
+    options: PageOptions,
     sources: Sources,
     output: Output,
     manifest: Annotated[
@@ -47,22 +40,19 @@ def fetch_lang8(
 ) -> None:
     """Fetch Lang-8 journal entries. A second run asks only for what is left."""
     from corpora.manifest import bundled_manifest
-    from nlitool.rebuilding import fetching
 
     path = bundled_manifest("lang8") if manifest == BUNDLED else manifest
-    with resumable(context, db, create=not rows.reextract) as (store, bar):
-        result = fetching.fetch_lang8(store, path, sources=sources, progress=bar.show, **vars(rows))
-    finish(context, result, output)
+    call = partial(nlitool.fetch_lang8, manifest=path, sources=sources, **options)
+    run_fetch(context, call, db, output, create=not options["reextract"])
 
 
 @fetch.command("site", cls=FetchCommand)
-@shared_options
 def fetch_site(
     context: typer.Context,
     site_file: Annotated[
         Path, Argument(metavar="SITE.toml", help="The site's hosts and CSS selectors.")
     ],
-    rows: PageOptions,
+    options: PageOptions,
     sources: Sources,
     output: Output,
     manifest: Annotated[
@@ -71,28 +61,18 @@ def fetch_site(
     db: Db = None,
 ) -> None:
     """Fetch the pages of any site that you describe in a few lines of TOML."""
-    from nlitool.rebuilding import fetching
     from scrapers.sites import load_site
 
-    site = load_site(site_file)
-    with resumable(context, db, create=not rows.reextract) as (store, bar):
-        result = fetching.fetch_site(
-            store,
-            site,
-            None if manifest == BUNDLED else manifest,
-            sources=sources,
-            progress=bar.show,
-            **vars(rows),
-        )
-    finish(context, result, output)
+    site, path = load_site(site_file), None if manifest == BUNDLED else manifest
+    call = partial(nlitool.fetch_site, site=site, manifest=path, sources=sources, **options)
+    run_fetch(context, call, db, output, create=not options["reextract"])
 
 
 @fetch.command("news", cls=FetchCommand)
-@shared_options
 def fetch_news(
     context: typer.Context,
     search: NewsSearch,
-    rows: PageOptions,
+    options: PageOptions,
     sources: Sources,
     output: Output,
     manifest: Annotated[
@@ -105,107 +85,45 @@ def fetch_news(
     db: Db = None,
 ) -> None:
     """Fetch newspaper articles, labelled with the language of the paper's region."""
-    from nlitool.rebuilding import news
-
-    with resumable(context, db, create=not rows.reextract) as (store, bar):
-        result = news.fetch_news(
-            store,
-            None if manifest == BUNDLED else manifest,
-            search,
-            sources=sources,
-            progress=bar.show,
-            **vars(rows),
-        )
-    finish(context, result, output)
-    if result.stopped:
+    path = None if manifest == BUNDLED else manifest
+    call = partial(nlitool.fetch_news, manifest=path, search=search, sources=sources, **options)
+    if run_fetch(context, call, db, output, create=not options["reextract"]).stopped:
         raise resume(context)
 
 
 @fetch.command("tweets", cls=FetchCommand)
-@shared_options
 def fetch_tweets(
     context: typer.Context,
-    rows: RowOptions,
+    options: Annotated[Keywords, OptionsOf("fetch_tweets")],
     network: Network,
     output: Output,
     manifest: Annotated[
         str | None,
         Option(metavar="FILE", help="Post IDs or URLs, perhaps with an l1 or region column."),
     ] = None,
-    via: Annotated[
-        Literal["api", "oembed"] | None,
-        Option(help="By default the API is used if $X_BEARER_TOKEN is set, and oEmbed if not."),
-    ] = None,
-    api_url: Annotated[
-        str | None, Option(metavar="URL", help="Ask this server in place of X's.")
-    ] = None,
-    region_map: Annotated[
-        str | None,
-        Option(metavar="NAME", help="How regions become L1s: majority or brooke2013."),
-    ] = None,
-    refresh: Annotated[
-        bool, Option("--refresh", help="Remove stored posts that have since been deleted.")
-    ] = False,
     yes: Yes = False,
     db: Db = None,
 ) -> None:
     """Fetch posts from X by their IDs. It says what the API will cost, and asks first."""
-    from nlitool.rebuilding import tweets
-
-    manifest = None if manifest == BUNDLED else manifest
-    may_create = bool(manifest) or not (refresh or region_map)
-    with resumable(context, db, create=may_create) as (store, bar):
-        result = tweets.fetch_tweets(
-            store,
-            manifest,
-            via=via,
-            api_url=api_url,
-            region_map=region_map,
-            refresh=refresh,
-            ask=None if yes else bar.ask,
-            network=network,
-            progress=bar.show,
-            **vars(rows),
-        )
-    finish(context, result, output)
-    if result.stopped:
+    path, ask = None if manifest == BUNDLED else manifest, None if yes else confirm
+    call = partial(nlitool.fetch_tweets, manifest=path, ask=ask, network=network, **options)
+    may_create = bool(path) or not (options["refresh"] or "region_map" in options)
+    if run_fetch(context, call, db, output, may_create).stopped:
         raise resume(context)
 
 
 @discover.command("lang8", cls=FetchCommand)
-@shared_options
 def discover_lang8(
     context: typer.Context,
     path: NewManifest,
     sources: Sources,
     output: Output,
-    l1s: Annotated[
-        str, Option(metavar="LIST", help="Take only these L1s, or a set such as toefl11.")
-    ] = "",
-    quota: Annotated[
-        int | None, Option(min=1, metavar="N", help="Take at most N entries for each L1.")
-    ] = None,
-    extend: Annotated[
-        Path | None, Option(metavar="MANIFEST", help="Start from this manifest and add to it.")
-    ] = None,
-    index_only: Annotated[
-        bool, Option("--index-only", help="Read no pages, and leave the L1s unknown.")
-    ] = False,
+    options: Annotated[Keywords, OptionsOf("discover_lang8")],
 ) -> None:
     """Make a manifest of Lang-8 entries from the archive's index and the writers' pages."""
-    from nlitool.rebuilding import discovering
-
     try:
         with progress_bar("Writers") as progress:
-            result = discovering.discover_lang8(
-                path,
-                sources=sources,
-                l1s=l1s,
-                quota=quota,
-                extend=extend,
-                index_only=index_only,
-                progress=progress,
-            )
+            result = nlitool.discover_lang8(path, sources=sources, progress=progress, **options)
     except KeyboardInterrupt:
         say("Interrupted.")
     else:
@@ -217,13 +135,10 @@ def discover_lang8(
 
 
 @discover.command("news")
-@shared_options
 def discover_news(path: NewManifest, search: NewsSearch, sources: Sources, output: Output) -> None:
     """Find newspaper articles in sitemaps, feeds and the archive's index."""
-    from nlitool.rebuilding import news
-
     with progress_bar("Addresses read") as progress:
-        result = news.discover_news(path, search, sources=sources, progress=progress)
+        result = nlitool.discover_news(path, search, sources=sources, progress=progress)
     output.show(result)
     if result.stopped:
         say(f"{result.stopped} Run it again for a fuller manifest.")

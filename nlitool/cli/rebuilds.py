@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+import nlitool
 from corpora.store.connection import Store
-from nlitool.cli.fetch_options import BUNDLED, FetchCommand
-from nlitool.cli.options import Db, shared_options
+from nlitool.cli.options import Db, Keywords, OptionsOf
 from nlitool.cli.output import Output, say
+from nlitool.cli.resuming import BUNDLED, FetchCommand
 
 app = typer.Typer()
 
@@ -17,21 +18,15 @@ CorpusArgument = Annotated[str, Argument(metavar="CORPUS", help="A corpus in the
 
 
 @app.command()
-@shared_options
 def status(
     corpus: CorpusArgument,
     output: Output,
-    rows: Annotated[bool, Option("--rows", help="List each row.")] = False,
-    only: Annotated[
-        str, Option(metavar="LIST", help="List the rows with these outcomes or reasons.")
-    ] = "",
+    options: Annotated[Keywords, OptionsOf("status")],
     db: Db = None,
 ) -> None:
     """Show how many rows of a manifest were fetched, and why the others were not."""
-    from nlitool.rebuilding.status import status
-
     with Store(db) as store:
-        output.show(status(store, corpus, rows=rows, only=only))
+        output.show(nlitool.status(store, corpus, **options))
 
 
 @app.command()
@@ -40,18 +35,15 @@ def manifest(
     path: Annotated[
         Path, Option("--output", "-o", metavar="FILE", help="The file to write; .gz compresses it.")
     ],
-    all_rows: Annotated[bool, Option("--all", help="Also list rows that are not stored.")] = False,
+    options: Annotated[Keywords, OptionsOf("write_manifest")],
     db: Db = None,
 ) -> None:
     """Write a manifest from which others can rebuild a corpus."""
-    from nlitool.rebuilding.rebuilds import write_manifest
-
     with Store(db) as store:
-        say(f"Wrote {write_manifest(store, corpus, path, all_rows=all_rows):,} rows to {path}.")
+        say(f"Wrote {nlitool.write_manifest(store, corpus, path, **options):,} rows to {path}.")
 
 
 @app.command(cls=FetchCommand)
-@shared_options
 def verify(
     corpus: CorpusArgument,
     output: Output,

@@ -6,9 +6,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Annotated, Any
 
 from corpora.files.destination import check_writable
+from corpora.options import Option
 from corpora.selection import Selection
 from corpora.store.connection import Store
 from nlitool.datasets.exporting import export
@@ -41,12 +42,13 @@ class Demo(Result):
         return self.scores.to_json() | reports | {"caveat": CAVEAT}
 
 
-def run_demo(keep: str | os.PathLike[str] | None = None) -> Demo:
-    """Fetch, import, export and cross-evaluate made-up texts, in a store of their own.
-
-    Args:
-        keep: A new or empty folder in which to leave the store, its inputs and the export.
-    """
+def run_demo(
+    keep: Annotated[
+        str | os.PathLike[str] | None,
+        Option("Leave the store, pages and tables in a new folder.", "FOLDER", typed_as=Path),
+    ] = None,
+) -> Demo:
+    """Fetch, import, export and cross-evaluate made-up texts, in a store of their own."""
     with ExitStack() as stack:
         folder = Path(keep or stack.enter_context(TemporaryDirectory(prefix="nlitool-demo-")))
         folder = folder.expanduser()

@@ -2,17 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from corpora.errors import NliError, UsageError
 from corpora.files.destination import check_writable
 from corpora.manifest import MANIFEST, Row, read_manifest, write_manifest
+from corpora.options import Option
 from corpora.outcome import Page
 from corpora.progress import Progress, counter, silent
-from corpora.selection import Selection
+from corpora.selection import Names, Selection
 from nlitool.result import Result
 from scrapers.extract.lang8 import LANG8
 from scrapers.lang8_discovery import Lang8Writers, search_archive
@@ -36,22 +36,23 @@ def discover_lang8(
     path: str | os.PathLike[str],
     *,
     sources: Sources | None = None,
-    l1s: str | Sequence[str] = (),
-    quota: int | None = None,
-    extend: str | os.PathLike[str] | None = None,
-    index_only: bool = False,
+    l1s: Annotated[
+        Names, Option("Take only these L1s, or a set such as toefl11.", "LIST", typed_as=str)
+    ] = (),
+    quota: Annotated[
+        int | None, Option("Take at most N entries for each L1.", "N", minimum=1)
+    ] = None,
+    extend: Annotated[
+        str | os.PathLike[str] | None,
+        Option("Start from this manifest and add to it.", "MANIFEST", typed_as=Path),
+    ] = None,
+    index_only: Annotated[bool, Option("Read no pages, and leave the L1s unknown.")] = False,
     progress: Progress = silent,
 ) -> Discovered:
     """Write a manifest of Lang-8 entries to `path`, also after Ctrl-C or a failing archive.
 
-    One page of each writer is read, for their L1 and their other entries.
-
-    Args:
-        sources: The archive whose index is searched, saved pages, or both.
-        l1s: Only writers of these L1s.
-        quota: At most this many entries for each L1, spread over its writers.
-        extend: A manifest to add to. Writers whose L1 it gives need no request.
-        index_only: Read no page from the archive, so that L1s stay unknown until the fetch.
+    One page of each writer is read, for their L1 and their other entries. `sources` gives the
+    archive whose index is searched, saved pages, or both.
     """
     sources, selection = sources or Sources(), Selection(l1s=l1s)
     if not {"files", "wayback"}.issuperset(sources.order):

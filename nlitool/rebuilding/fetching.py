@@ -1,20 +1,20 @@
 """Rebuilding corpora from manifests."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from corpora.errors import UsageError
 from corpora.manifest import Row, read_manifest
-from corpora.options import check_keywords
+from corpora.options import check_keywords, takes_options
 from corpora.progress import Progress, silent
 from corpora.store.connection import Store
 from corpora.store.listing import CHANGED
 from nlitool.rebuilding.sampling import Forecast, forecast
 from nlitool.rebuilding.status import Status, known_reasons, status
 from scrapers.extract.lang8 import LANG8
-from scrapers.options import Sources
+from scrapers.options import CorpusName, Reasons, Reextract, SampleSize, ShardName, Sources
 from scrapers.pages import fetch_pages, reextract_pages
 from scrapers.rebuild import Rebuild, rebuilding
 from scrapers.site import Site
@@ -64,12 +64,12 @@ def fetch_site(
     site: Site | FilePath,
     manifest: FilePath | Iterable[Row] | None = None,
     *,
-    corpus: str | None = None,
+    corpus: CorpusName = None,
     sources: Sources | None = None,
-    shard: str | None = None,
-    retry: str | Sequence[str] = (),
-    sample: int | None = None,
-    reextract: bool = False,
+    sample: SampleSize = None,
+    shard: ShardName = None,
+    retry: Reasons = (),
+    reextract: Reextract = False,
     progress: Progress = silent,
 ) -> Fetched:
     """Fetch the pages that a manifest lists of a site. A second call asks only for what is left.
@@ -78,13 +78,8 @@ def fetch_site(
         site: A `Site`, or the TOML file that describes one.
         manifest: A manifest or a list of URLs. It is not needed where saved pages are the only
             source, and then all of those are read.
-        corpus: The corpus's name in the store; by default the site's.
         sources: Where the pages come from, and how fast. By default they come from the Wayback
             Machine, at its rate limit.
-        shard: "K/N" takes the Kth of N shares of the manifest.
-        retry: Ask again for the rows with these outcomes or reasons, or whose text has "changed".
-        sample: Try only this many random rows, and estimate the yield of the whole manifest.
-        reextract: Only run the extractor again, on the pages that the store keeps.
     """
     site = site if isinstance(site, Site) else load_site(site)
     sources = sources or Sources()
@@ -108,10 +103,11 @@ def fetch_site(
     return fetched(rebuild, source)
 
 
+@takes_options(fetch_site)
 def fetch_lang8(store: Store, manifest: FilePath | None = None, **options: Any) -> Fetched:
     """Fetch the Lang-8 entries of a manifest, by default of the bundled one.
 
-    The options are those of `fetch_site`.
+    The keywords are those of `fetch_site`.
     """
     check_keywords("fetch_lang8", options, fetch_site.__kwdefaults__ or {})
     return fetch_site(store, LANG8, manifest, **options)

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -16,6 +16,7 @@ from corpora.manifest import MANIFEST, Row, read_manifest, write_manifest
 from corpora.progress import Progress, silent
 from corpora.selection import Selection
 from corpora.store.connection import Store
+from corpora.store.counts import count_documents
 from corpora.store.documents import has_documents
 from corpora.store.outcomes import row_outcomes
 from corpora.store.selected import Selected
@@ -25,7 +26,15 @@ from scrapers.candidates import Period
 from scrapers.extract.news import FAMILY, news_site
 from scrapers.news_discovery import find_articles
 from scrapers.newspapers import choose_newspapers, load_newspapers
-from scrapers.options import NewsSearch, Sources
+from scrapers.options import (
+    CorpusName,
+    NewsSearch,
+    Reasons,
+    Reextract,
+    SampleSize,
+    ShardName,
+    Sources,
+)
 
 TOKENS = 1_000_000  # about what Brooke and Hirst had for each language
 TOKENS_AN_ARTICLE = 400  # assumed, until some have been fetched
@@ -63,12 +72,12 @@ def fetch_news(
     manifest: str | os.PathLike[str] | None = None,
     search: NewsSearch | None = None,
     *,
-    corpus: str | None = None,
+    corpus: CorpusName = None,
     sources: Sources | None = None,
-    shard: str | None = None,
-    retry: str | Sequence[str] = (),
-    sample: int | None = None,
-    reextract: bool = False,
+    sample: SampleSize = None,
+    shard: ShardName = None,
+    retry: Reasons = (),
+    reextract: Reextract = False,
     progress: Progress = silent,
 ) -> Fetched:
     """Fetch newspaper articles. Calling it again asks only for what is left.
@@ -77,7 +86,6 @@ def fetch_news(
         manifest: A manifest or a list of URLs. Else every saved page, where those are the only
             source; else articles are discovered and fetched until each L1 has its tokens.
         search: What to discover; and the user's own newspapers, also for a manifest.
-        corpus, sources, shard, retry, sample, reextract: As for `fetch_site`.
     """
     search, sources = search or NewsSearch(), sources or Sources()
     site, corpus = news_site(load_newspapers(search.sites).values()), corpus or FAMILY
@@ -139,10 +147,9 @@ class TokenBudget:
         tokens: Counter[str] = Counter()
         if has_documents(self.store, self.corpus):
             varieties = Selection(keep_varieties=True)
-            for outline in Selected(self.store, [self.corpus], varieties).outlines():
-                l1 = outline.l1.name if outline.l1 else ""
-                articles[l1] += 1
-                tokens[l1] += outline.tokens
+            for count in count_documents(Selected(self.store, [self.corpus], varieties), ["l1"]):
+                l1 = count.values[0] or ""
+                articles[l1], tokens[l1] = count.documents, count.tokens
         return articles, tokens
 
     def lacking(self) -> dict[str, int]:

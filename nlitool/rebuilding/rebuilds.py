@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import unquote
 
 from corpora import manifest as manifests
 from corpora.document import Document
 from corpora.errors import UsageError
+from corpora.options import Option
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, find_corpora
 from corpora.store.holdings import manifest_rows, read_holdings
@@ -27,13 +28,17 @@ LAST_PART = re.compile(r"[\W_]+[^\W_]*$")
 
 
 def write_manifest(
-    store: Store, corpus: str, path: str | os.PathLike[str], *, all_rows: bool = False
+    store: Store,
+    corpus: str,
+    path: str | os.PathLike[str],
+    *,
+    all_rows: Annotated[
+        bool, Option("Also list rows that are not stored.", flags=("--all",))
+    ] = False,
 ) -> int:
     """Write a corpus's addresses, L1s, captures and text hashes, and count the rows.
 
-    Args:
-        path: Gzipped if it ends in .gz.
-        all_rows: Also list the rows that were asked for but not stored.
+    The file is gzipped if its name ends in .gz.
     """
     [found] = find_corpora(store, [corpus])
     rows = manifest_rows(store, corpus, all_rows)

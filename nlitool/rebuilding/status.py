@@ -4,9 +4,11 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 from corpora.errors import suggestion
+from corpora.options import Option
+from corpora.selection import Names
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from corpora.store.outcomes import OutcomeCount, RowOutcome, row_outcomes, tally_outcomes
@@ -61,14 +63,15 @@ class Status(Result):
 
 
 def status(
-    store: Store, corpus: str, *, rows: bool = False, only: str | Sequence[str] = ()
+    store: Store,
+    corpus: str,
+    *,
+    rows: Annotated[bool, Option("List each row.")] = False,
+    only: Annotated[
+        Names, Option("List the rows with these outcomes or reasons.", "LIST", typed_as=str)
+    ] = (),
 ) -> Status:
-    """Count a corpus's rows by outcome, reason and L1.
-
-    Args:
-        rows: Also list the rows.
-        only: List just the rows that have one of these outcomes or reasons.
-    """
+    """Count a corpus's rows by outcome, reason and L1."""
     find_corpora(store, [corpus])
     result = Status(corpus, Breakdown(OUTCOMES, tally_outcomes(store, corpus)))
     names = known_reasons(store, corpus, only)
@@ -81,7 +84,7 @@ def status(
     return result
 
 
-def known_reasons(store: Store, corpus: str, typed: str | Sequence[str], *others: str) -> list[str]:
+def known_reasons(store: Store, corpus: str, typed: Names, *others: str) -> list[str]:
     """Outcomes and reasons as the store spells them, with a warning for any that no row has."""
     names = [name.lower().replace("-", "_") for name in listed_names(typed)]
     tallies = tally_outcomes(store, corpus) if names else []

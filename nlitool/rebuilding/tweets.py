@@ -3,13 +3,14 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
+from typing import Annotated, Literal
 
 from corpora import regions
 from corpora.errors import NliError, UsageError
 from corpora.manifest import read_manifest
+from corpora.options import Option
 from corpora.progress import Progress, counter, silent
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
@@ -19,7 +20,7 @@ from nlitool.rebuilding.fetching import Fetched, fetched
 from nlitool.rebuilding.status import known_reasons
 from scrapers.errors import DELETED
 from scrapers.extract.tweets import SITE
-from scrapers.options import Network
+from scrapers.options import CorpusName, Network, Reasons, SampleSize, ShardName
 from scrapers.post_ids import checked_rows
 from scrapers.rebuild import Rebuild, rebuilding
 from scrapers.sources.base import Source
@@ -40,30 +41,30 @@ def fetch_tweets(
     store: Store,
     manifest: str | os.PathLike[str] | None = None,
     *,
-    corpus: str | None = None,
-    via: str | None = None,
-    api_url: str | None = None,
-    region_map: str | None = None,
-    refresh: bool = False,
+    corpus: CorpusName = None,
+    via: Annotated[
+        Literal["api", "oembed"] | None,
+        Option("By default the API is used if $X_BEARER_TOKEN is set, and oEmbed if not."),
+    ] = None,
+    api_url: Annotated[str | None, Option("Ask this server in place of X's.", "URL")] = None,
+    region_map: Annotated[
+        str | None,
+        Option("How regions become L1s, also for stored posts: majority or brooke2013.", "NAME"),
+    ] = None,
+    refresh: Annotated[bool, Option("Remove stored posts that have since been deleted.")] = False,
     ask: Ask | None = refuse,
     network: Network | None = None,
-    shard: str | None = None,
-    retry: str | Sequence[str] = (),
-    sample: int | None = None,
+    sample: SampleSize = None,
+    shard: ShardName = None,
+    retry: Reasons = (),
     progress: Progress = silent,
 ) -> Fetched:
     """Fetch the posts of a manifest. Calling it again asks only for what is left.
 
     Args:
         manifest: Post IDs or URLs, with an `l1` or `region` column where known.
-        via: "api" or "oembed". Else the API where $X_BEARER_TOKEN is set.
-        api_url: A server to ask in place of X's.
-        region_map: "majority" or "brooke2013"; it also relabels the posts already stored. Else the
-            map that the corpus has, or "majority".
-        refresh: First remove the stored posts that the API says are deleted.
         ask: Gets a question before money is spent or posts are removed, and raises to refuse.
             None agrees to both; by default both are refused.
-        corpus, shard, retry, sample: As for `fetch_site`.
     """
     corpus = corpus or SITE.name
     if not (manifest or refresh or region_map):

@@ -4,11 +4,12 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 from corpora.document import Document, Flag
 from corpora.errors import NliError, UsageError
 from corpora.l1 import L1
+from corpora.options import Option
 from corpora.progress import Progress, counter, silent
 from corpora.selection import Selection
 from corpora.store.connection import Store
@@ -67,25 +68,36 @@ def translate(
     store: Store,
     source: str,
     *,
-    corpus: str | None = None,
-    model: str | None = None,
-    command: str | Sequence[str] | None = None,
-    prefix: str | None = None,
-    device: str | None = None,
-    jobs: int = 1,
+    corpus: Annotated[
+        str | None, Option("The English corpus to make; by default CORPUS-en.", "NAME")
+    ] = None,
+    model: Annotated[
+        str | None,
+        Option(f"A Hugging Face model or its folder; by default {DEFAULT_MODEL}.", "NAME"),
+    ] = None,
+    command: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            "Instead of a model, a program that translates its standard input. {lang} stands for "
+            "the language's code.",
+            "'PROGRAM ...'",
+            typed_as=str,
+        ),
+    ] = None,
+    prefix: Annotated[
+        str | None,
+        Option("Text to put before each sentence; {language} names its language.", "TEXT"),
+    ] = None,
+    device: Annotated[
+        str | None, Option("Where the model runs; by default on a GPU if there is one.", "NAME")
+    ] = None,
+    jobs: Annotated[
+        int, Option("Run this many copies of the command at once.", minimum=1, maximum=64)
+    ] = 1,
     selection: Selection | None = None,
     progress: Progress = silent,
 ) -> Translation:
-    """Translate the texts of `source` that are not English. A second call does what is left.
-
-    Args:
-        corpus: The English corpus; by default the source's name with "-en".
-        model: A Hugging Face model's name or folder.
-        command: A program to use instead. It reads a text on standard input and writes English.
-        prefix: What the model wants before each sentence; "{language}" is the language's name.
-        device: Where the model runs, such as "cpu" or "cuda:1".
-        jobs: How many copies of the command run at once.
-    """
+    """Translate the texts of `source` that are not English. A second call does what is left."""
     selection = selection or Selection()
     if command is not None and (model or prefix or device):
         raise UsageError(
