@@ -1,19 +1,20 @@
 import json
 import os
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+import nlitool
 from corpora.progress import silent
 from corpora.selection import Selection
 from corpora.store.connection import Store
-from nlitool.cli.learning_options import Method, Prior
-from nlitool.cli.options import Corpora, Db, Seed, Yes, offered, shared_options
+from nlitool.cli.learning_options import Method
+from nlitool.cli.options import Corpora, Db, Keywords, OptionsOf, Yes
 from nlitool.cli.output import Output, agrees, progress_bar, say
-from nlitool.evaluation.options import ADAPTATION, BACKGROUND
 from nlitool.parallel import Workers
 
 app = typer.Typer()
@@ -22,7 +23,6 @@ READING, UNTRAINED = "Reading the texts", "With a recipe in place of a model"
 
 
 @app.command()
-@shared_options
 def train(
     method: Method,
     selection: Selection,
@@ -30,42 +30,25 @@ def train(
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")
     ],
+    options: Annotated[Keywords, OptionsOf("train")],
     corpora: Corpora = None,
-    background: Annotated[list[str] | None, offered(BACKGROUND)] = None,
-    min_texts: Annotated[
-        int | None,
-        Option(
-            min=1,
-            help="Leave out L1s with fewer texts than this. The default is 30, unless that "
-            "would leave fewer than two L1s.",
-        ),
-    ] = None,
-    arff: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write an ensemble's inputs for Weka.")
-    ] = None,
-    seed: Seed = 0,
     yes: Yes = False,
     as_json: Annotated[bool, Option("--json", help="Print the L1s and the signature.")] = False,
     db: Db = None,
 ) -> None:
     """Train a model on labelled texts, and save it for `predict`."""
-    from nlitool.models import training
-
     with Store(db) as store, progress_bar("Training") as progress:
-        model = training.train(
+        model = nlitool.train(
             store,
             corpora or (),
             selection,
             recipe=method.recipe,
             settings=method.settings,
-            background=",".join(background or ()),
             output=output,
-            arff=arff,
-            min_texts=min_texts,
-            seed=seed,
-            confirm=lambda question: agrees(question, yes),
+            yes=partial(agrees, yes=yes),
             workers=workers,
             progress=progress,
+            **options,
         )
     say(f"Wrote {output}.")
     if as_json:
@@ -73,7 +56,6 @@ def train(
 
 
 @app.command()
-@shared_options
 def predict(
     workers: Workers,
     source: Annotated[
@@ -86,18 +68,7 @@ def predict(
     files: Annotated[
         list[Path], Argument(metavar="FILE", help="Text files, tables, or folders of them.")
     ],
-    always: Annotated[
-        bool, Option("--always", help="Guess even for texts that are in doubt.")
-    ] = False,
-    adapt: Annotated[
-        bool,
-        Option(
-            "--adapt",
-            help="Adapt the predictions to the whole batch of texts. This needs --prior.",
-            rich_help_panel=ADAPTATION,
-        ),
-    ] = False,
-    prior: Prior = None,
+    options: Annotated[Keywords, OptionsOf("predict")],
     text_column: Annotated[
         str | None,
         Option(metavar="NAME", help="The column that holds the texts.", rich_help_panel=READING),
@@ -152,10 +123,10 @@ def predict(
 ) -> None:
     """Guess each text's L1, and print one line of JSON for each. Never judge a person by this."""
     from corpora.readers.unlabelled import read_texts
-    from nlitool.models import predicting
+    from nlitool.models.predicting import as_model
     from nlitool.systems.recipes.loading import parse_settings
 
-    model = predicting.as_model(source, l1s, language, parse_settings(settings or ()))
+    model = as_model(source, l1s, language, parse_settings(settings or ()))
     columns = {role: name for role, name in (("text", text_column), ("id", id_column)) if name}
     texts = (text for file in files for text in read_texts(file, columns, encoding, lines=lines))
     has_store = db or Path(os.environ.get("NLITOOL_DB") or "nli.db").expanduser().exists()
@@ -164,16 +135,9 @@ def predict(
         Store(db, create=True) if has_store and sends_texts else nullcontext() as store,
         progress_bar("Asking") if sends_texts else nullcontext(silent) as progress,
     ):
-        predictions = predicting.predict(
-            model,
-            texts,
-            adapt=adapt,
-            prior=prior,
-            always=always,
-            store=store,
-            confirm=lambda question: agrees(question, yes),
-            workers=workers,
-            progress=progress,
+        ask = partial(agrees, yes=yes)
+        predictions = nlitool.predict(
+            model, texts, store=store, yes=ask, workers=workers, progress=progress, **options
         )
         for prediction in predictions:
             rounded = {l1: round(share, 6) for l1, share in prediction.probabilities.items()}
@@ -181,7 +145,6 @@ def predict(
 
 
 @app.command()
-@shared_options
 def recipes(
     output: Output,
     recipe: Annotated[
@@ -189,6 +152,4 @@ def recipes(
     ] = None,
 ) -> None:
     """List the bundled recipes, or show one's settings."""
-    from nlitool.systems.recipes.listing import list_recipes
-
-    output.show(list_recipes(recipe))
+    output.show(nlitool.list_recipes(recipe))

@@ -2,11 +2,11 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -15,9 +15,11 @@ from corpora.document import ENGLISH, Document
 from corpora.errors import UsageError
 from corpora.l1 import parse_l1s, require_l1
 from corpora.languages import is_in_language
+from corpora.options import Option
 from corpora.progress import Progress, silent
-from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
+from nlitool.evaluation.evaluating import Agreement, resources_for
+from nlitool.evaluation.options import ADAPTATION, PRIOR
 from nlitool.features.word import find_words
 from nlitool.models.model import Model, as_documents
 from nlitool.models.model_file import load_model
@@ -55,15 +57,17 @@ def predict(
     model: Model | AnyRecipe,
     texts: str | Iterable[str | Document],
     *,
-    adapt: bool = False,
-    prior: PriorSource = None,
-    always: bool = False,
+    adapt: Annotated[
+        bool,
+        Option("Adapt the predictions to the whole batch. This needs a prior.", group=ADAPTATION),
+    ] = False,
+    prior: Annotated[PriorSource, PRIOR] = None,
+    always: Annotated[bool, Option("Guess even for texts that are in doubt.")] = False,
     l1s: str | Sequence[str] = (),
     language: str | None = None,
     settings: Mapping[str, Any] | None = None,
     store: Store | None = None,
-    yes: bool = False,
-    confirm: Callable[[str], bool] | None = None,
+    yes: Agreement = False,
     workers: Workers | None = None,
     progress: Progress = silent,
 ) -> Iterator[Prediction]:
@@ -71,21 +75,17 @@ def predict(
 
     Args:
         model: What `train` returned, its file, or a recipe that needs no training, such as "chat".
-        adapt: Adapt to the batch. Without it, no prediction depends on the other texts.
-        prior: The shares that adaptation expects: "uniform", or such as `{"Japanese": 0.5}`.
-        always: Guess even for texts that are in doubt.
         l1s, language, settings: For a recipe: the L1s to choose from, the language of the texts
             (English by default), and changes such as `{"chat.model": "llama3"}`.
         store: Where a system that sends texts to a server keeps the replies.
-        yes, confirm: Agree to send texts to a chat model, or give a function that asks.
+        yes: Agree to send texts to a chat model, or give a function that asks.
     """
     model = as_model(model, l1s, language, settings)
     expected = _expected_shares(model, adapt, prior)
     _warn_of_other_versions(model)
     documents = as_documents([texts] if isinstance(texts, str) else texts, model.language)
     sends_texts = model.recipe.system.traits.sends_texts
-    cache = AnnotationCache(store) if store and sends_texts else None
-    resources = Resources(workers or Workers(), cache, progress, confirm or (lambda question: yes))
+    resources = resources_for(store if sends_texts else None, workers, progress, yes)
     parts: Iterable[list[Document]]
     if adapt or sends_texts:
         parts = [list(documents)]

@@ -3,20 +3,23 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
 
 import numpy as np
 
 from corpora.document import ENGLISH
 from corpora.errors import NliError, UsageError
 from corpora.files.destination import OutputKind, begins_with, check_writable
+from corpora.options import Option, Seed
 from corpora.progress import Progress, silent
 from corpora.selection import Selection
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from nlitool.evaluation.cautions import corpus_confound
-from nlitool.evaluation.evaluating import resources_for
+from nlitool.evaluation.evaluating import Agreement, resources_for
+from nlitool.evaluation.options import BACKGROUND
 from nlitool.evaluation.pool import Part, Pool, find_parts
 from nlitool.evaluation.signature import background_facts, sign
 from nlitool.models.model import Model, train_model
@@ -29,6 +32,11 @@ from nlitool.systems.system import Rows
 log = logging.getLogger("nlitool")
 
 USUAL_MIN_TEXTS = 30
+MIN_TEXTS = Option(
+    f"Leave out L1s with fewer texts than this. The default is {USUAL_MIN_TEXTS}, unless that "
+    "would leave fewer than two L1s.",
+    minimum=1,
+)
 ARFF = OutputKind("an ARFF file", begins_with(rb"@relation nlitool"))
 
 
@@ -39,13 +47,15 @@ def train(
     *,
     recipe: AnyRecipe = "default",
     settings: Mapping[str, Any] | None = None,
-    background: str | Sequence[str] = (),
+    background: Annotated[str | Sequence[str], BACKGROUND] = (),
     output: str | os.PathLike[str] | None = None,
-    arff: str | os.PathLike[str] | None = None,
-    min_texts: int | None = None,
-    seed: int = 0,
-    yes: bool = False,
-    confirm: Callable[[str], bool] | None = None,
+    arff: Annotated[
+        str | os.PathLike[str] | None,
+        Option("Also write an ensemble's inputs for Weka.", "FILE", typed_as=Path),
+    ] = None,
+    min_texts: Annotated[int | None, MIN_TEXTS] = None,
+    seed: Seed = 0,
+    yes: Agreement = False,
     workers: Workers | None = None,
     progress: Progress = silent,
 ) -> Model:
@@ -54,13 +64,8 @@ def train(
     Args:
         recipe: A recipe's name or file, a `Recipe`, a `System` or a scikit-learn classifier.
         settings: Changes to the recipe, such as `{"training.join": 0}`.
-        background: Corpora of other genres. Part of each L1's mean score on them is subtracted
-            from its scores. Their labels are not read.
         output: Also save the model there.
-        arff: Also write an ensemble's meta-classification problem there, for Weka.
-        min_texts: Leave out L1s that have fewer texts. By default that is 30, as in `crosseval`,
-            unless fewer than two L1s have so many.
-        yes, confirm: Agree to send texts to a chat model, or give a function that asks.
+        yes: Agree to send texts to a chat model, or give a function that asks.
     """
     recipe = load_recipe(recipe, settings)
     _check_outputs(recipe, output, arff)
@@ -90,7 +95,7 @@ def train(
         seed=seed,
     )
     unlabelled = [pool.documents[row] for rows in background_rows.values() for row in rows]
-    resources = resources_for(store, workers, progress, confirm, yes)
+    resources = resources_for(store, workers, progress, yes)
     with resources.workers.limiting_threads():
         model = train_model(recipe, documents, l1s, seed, resources, unlabelled)
     model.signature, model.corpora = signature, list(map(str, parts))
