@@ -1,7 +1,7 @@
 from .analysis.auditing.audit import audit as audit
 from .analysis.contrasting.contrast import contrast as contrast
-from .analysis.explanation.explaining import explain as explain
-from .analysis.explanation.explaining import explain_text as explain_text
+from .analysis.explanation.of_model import explain as explain
+from .analysis.explanation.of_text import explain_text as explain_text
 from .analysis.search import search as search
 from .analysis.stats import stats as stats
 from .datasets.catalog import catalog as catalog

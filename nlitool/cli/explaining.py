@@ -4,11 +4,12 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+import nlitool
 from corpora.errors import UsageError
 from corpora.selection import Selection
 from corpora.store.connection import Store
-from nlitool.cli.learning_options import Method, MinTexts
-from nlitool.cli.options import Db, Seed, shared_options
+from nlitool.cli.learning_options import Method
+from nlitool.cli.options import Db, Keywords, OptionsOf, Seed
 from nlitool.cli.output import Output, progress_bar
 from nlitool.parallel import Workers
 
@@ -16,12 +17,12 @@ app = typer.Typer()
 
 
 @app.command()
-@shared_options
 def explain(
     method: Method,
     selection: Selection,
     workers: Workers,
     output: Output,
+    options: Annotated[Keywords, OptionsOf("explain")],
     names: Annotated[
         list[str] | None,
         Argument(
@@ -34,24 +35,12 @@ def explain(
     file: Annotated[
         Path | None, Option(metavar="FILE.txt", help="Explain the prediction for this file.")
     ] = None,
-    top: Annotated[int, Option(min=1, help="How many features to show for each L1.")] = 10,
-    examples: Annotated[int, Option(min=0, help="How many examples to show for each feature.")] = 1,
-    features: Annotated[
-        str,
-        Option(
-            metavar="LIST",
-            help="The feature groups to show. By default, all but character n-grams.",
-        ),
-    ] = "",
-    min_texts: MinTexts = 30,
+    min_texts: Annotated[int, Option(min=1, help="Leave out an L1 that has fewer texts.")] = 30,
     seed: Seed = 0,
     db: Db = None,
 ) -> None:
     """Show the features that mark each L1, or that decided one text."""
     from corpora.files.text import read_text
-    from nlitool.analysis.explanation import explaining
-    from nlitool.models import training as models
-    from nlitool.models.model_file import load_model
 
     if file and text is not None:
         raise UsageError("Give --text or --file, not both.")
@@ -60,10 +49,10 @@ def explain(
         if corpora and (Path(corpora[0]).is_file() or corpora[0].endswith(".model")):
             if method != Method():
                 raise UsageError("A model has its own recipe. Leave out --recipe and --set.")
-            model, corpora = load_model(corpora[0]), corpora[1:]
+            model, corpora = nlitool.load_model(corpora[0]), corpora[1:]
         else:
             with Store(db) as store:
-                model = models.train(
+                model = nlitool.train(
                     store,
                     corpora,
                     selection,
@@ -75,18 +64,11 @@ def explain(
                     progress=progress,
                 )
         if text is not None:
-            output.show(explaining.explain_text(model, text, top=top, features=features))
+            del options["examples"]  # the text is its own example
+            output.show(nlitool.explain_text(model, text, **options))
             return
         with Store(db) as store:
-            explanation = explaining.explain(
-                store,
-                model,
-                corpora,
-                selection,
-                top=top,
-                examples=examples,
-                features=features,
-                workers=workers,
-                progress=progress,
+            explanation = nlitool.explain(
+                store, model, corpora, selection, workers=workers, progress=progress, **options
             )
     output.show(explanation)

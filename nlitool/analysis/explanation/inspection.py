@@ -9,6 +9,7 @@ import numpy as np
 from corpora.document import Document
 from corpora.errors import UsageError, suggestion
 from corpora.sampling import numbered
+from corpora.selection import Names, split_names
 from nlitool.features.extraction import Extractor
 from nlitool.features.keys import SEED
 from nlitool.features.prepare import prepare_documents
@@ -22,6 +23,7 @@ from nlitool.systems.linear.top_features import Feature, describe_features, read
 from nlitool.systems.linear.vectorizer import identify
 from nlitool.systems.system import Labels, Rows, Scores
 
+MOST_FEATURES, MOST_EXAMPLES = 1000, 20
 BEFORE, AFTER = 30, 45
 """The characters of context around the start of a feature."""
 
@@ -54,11 +56,7 @@ class Inspection:
     """A feature is a column of the texts' matrix here, whichever member uses it."""
 
     def __init__(
-        self,
-        model: Model,
-        documents: Sequence[Document],
-        groups: Sequence[str],
-        extractor: Extractor,
+        self, model: Model, documents: Sequence[Document], groups: Names, extractor: Extractor
     ) -> None:
         """Only the features of `groups` are shown; by default, all but runs of characters."""
         if not isinstance(model.fitted, FittedLinear):
@@ -67,7 +65,7 @@ class Inspection:
             )
         self.model, self.extractor = model, extractor
         self.settings, self.classifier = model.fitted.settings, model.fitted.general
-        shown = _shown_groups(self.settings, groups)
+        shown = _shown_groups(self.settings, split_names(groups))
         self.documents = prepare_documents(documents, model.recipe.prepare, extractor)
         extractions = self.settings.group_extractions()
         self.examples = FeatureSource(extractor).examples(self.documents, extractions)
@@ -123,6 +121,14 @@ class Inspection:
             )
             for feature in features
         ]
+
+
+def check_sizes(top: int, examples: int = 0) -> None:
+    if not (1 <= top <= MOST_FEATURES and 0 <= examples <= MOST_EXAMPLES):
+        raise UsageError(
+            f"`top=` must be from 1 to {MOST_FEATURES:,}, and `examples=` from 0 to "
+            f"{MOST_EXAMPLES}."
+        )
 
 
 def _centred(scores: Scores) -> Scores:

@@ -1,16 +1,38 @@
 """The top features of each L1: those that add most to its score on texts of that L1."""
 
+import os
+import re
 from collections import defaultdict
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
 
-from nlitool.analysis.explanation.inspection import Inspection
+from corpora.document import Document
+from corpora.errors import NliError
+from corpora.options import Option
+from corpora.progress import Progress, silent
+from corpora.sampling import cap
+from corpora.selection import Selection
+from corpora.store.annotations import AnnotationCache
+from corpora.store.connection import Store
+from corpora.store.corpus import find_corpora
+from nlitool.analysis.explanation.inspection import Inspection, check_sizes
+from nlitool.evaluation.pool import Pool, find_parts
+from nlitool.features.extraction import Extractor
+from nlitool.models.model import Model
+from nlitool.models.model_file import load_model
+from nlitool.parallel import Workers
 from nlitool.result import Result
 from nlitool.systems.linear.rows import document_frequencies
 from nlitool.systems.linear.vectorizer import unweighted
 from nlitool.systems.system import Rows, Scores
+
+MOST_TEXTS_OF_AN_L1 = 1000
+FEATURES = Option(
+    "The feature groups to show. By default, all but character n-grams.", "LIST", typed_as=str
+)
 
 
 @dataclass(frozen=True)
@@ -41,30 +63,70 @@ class ModelExplanation(Result):
     texts: int
     signature: str
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
+def explain(
+    store: Store,
+    model: Model | str | os.PathLike[str],
+    corpora: str | Sequence[str] = (),
+    selection: Selection | None = None,
+    *,
+    top: Annotated[int, Option("How many features to show for each L1.", minimum=1)] = 10,
+    examples: Annotated[int, Option("How many examples to show for each feature.", minimum=0)] = 1,
+    features: Annotated[str | Sequence[str], FEATURES] = (),
+    workers: Workers | None = None,
+    progress: Progress = silent,
+) -> ModelExplanation:
+    """The features that mark each L1 of a model, with examples from the store.
 
-def explain_model(inspection: Inspection, top: int, examples: int) -> ModelExplanation:
-    l1s, documents = inspection.model.l1s, inspection.documents
-    present = [l1 for l1 in l1s if l1 in {document.l1 for document in documents}]
+    Args:
+        model: What `train` returned, or its file.
+        corpora: Where to look for the features; by default where the model was trained, else
+            everywhere. Naming another corpus shows which features carry over to it.
+    """
+    check_sizes(top, examples)
+    model = model if isinstance(model, Model) else load_model(model)
+    documents = _texts_of_its_l1s(model, store, corpora, selection)
+    extractor = Extractor(workers or Workers(), AnnotationCache(store), progress)
+    inspection = Inspection(model, documents, features, extractor)
+
+    present = [l1 for l1 in model.l1s if l1 in {document.l1 for document in documents}]
     labels = np.array([present.index(document.l1 or "") for document in documents])
     weights = np.zeros((len(inspection.matrix.keys), len(present)), np.float32)
     for member in inspection.members:
         columns, coefficients, means = inspection.terms(member, labels)
         excess = (means - means.mean(axis=1, keepdims=True)).clip(0)
-        weights[columns] += coefficients[:, list(map(l1s.index, present))] * excess
+        weights[columns] += coefficients[:, list(map(model.l1s.index, present))] * excess
     weights = inspection.pooled(weights)
     counts = document_frequencies(inspection.examples, inspection.matrix.extractions)
-    features = {}
+    marks = {}
     for label, l1 in enumerate(present):
         texts = np.flatnonzero(labels == label)
-        features[l1] = _top_features(inspection, texts, weights[:, label], counts, top, examples)
+        marks[l1] = _top_features(inspection, texts, weights[:, label], counts, top, examples)
+
     effects = {member.name: member.effect.std() for member in inspection.members if member.name}
     total = sum(effects.values()) or 1
     ranked = sorted(effects, key=lambda name: -effects[name])
     influence = {name: float(100 * effects[name] / total) for name in ranked}
-    return ModelExplanation(features, influence, len(documents), inspection.model.signature)
+    return ModelExplanation(marks, influence, len(documents), model.signature)
+
+
+def _texts_of_its_l1s(
+    model: Model, store: Store, corpora: str | Sequence[str], selection: Selection | None
+) -> list[Document]:
+    names = [corpus.name for corpus in find_corpora(store)]
+    # A model of format 1 names its corpora only in its signature.
+    trained = model.corpora or re.findall(r"(?:\|train:|\+)([^#|]+)#[0-9a-f]+", model.signature)
+    still_stored = [part for part in trained if part.partition(":")[0] in names]
+    parts = find_parts(store, corpora or still_stored or names)
+    pool = Pool.load(store, parts, selection)
+    documents = [each for each in pool.documents_at(pool.rows(parts)) if each.l1 in model.l1s]
+    l1s = [document.l1 for document in documents]
+    if len(set(l1s)) < 2:
+        raise NliError(
+            "A model holds no words, so its features are looked up in texts of at least two of its "
+            f"L1s ({', '.join(model.l1s)}). Name a corpus that has them."
+        )
+    return [documents[row] for row in cap(l1s, MOST_TEXTS_OF_AN_L1, seed=0)]
 
 
 def _texts_with(inspection: Inspection, texts: Rows, columns: Rows) -> dict[int, list[int]]:

@@ -1,12 +1,19 @@
 """Why one text got its predicted L1 and not the next most likely."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from nlitool.analysis.explanation.inspection import Inspection
-from nlitool.models.predicting import Prediction
+from corpora.document import Document
+from corpora.errors import UsageError
+from nlitool.analysis.explanation.inspection import Inspection, check_sizes
+from nlitool.features.extraction import Extractor
+from nlitool.models.model import Model
+from nlitool.models.model_file import load_model
+from nlitool.models.predicting import predict
+from nlitool.parallel import Workers
 from nlitool.result import Result
 from nlitool.systems.linear.classifier import LinearClassifier
 from nlitool.systems.system import Scores
@@ -41,14 +48,23 @@ class TextExplanation(Result):
     doubt: str | None
     signature: str
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
-
-def explain_prediction(inspection: Inspection, prediction: Prediction, top: int) -> TextExplanation:
-    """For the one text of the inspection."""
-    model, classifier, members = inspection.model, inspection.classifier, inspection.members
-    probabilities = dict(prediction.probabilities or {})
+def explain_text(
+    model: Model | str | os.PathLike[str],
+    text: str,
+    *,
+    top: int = 10,
+    features: str | Sequence[str] = (),
+) -> TextExplanation:
+    """The features that decided between the two likeliest L1s of a text. See `explain`."""
+    check_sizes(top)
+    model = model if isinstance(model, Model) else load_model(model)
+    if not (document := Document.create("", "", text, None)).text:
+        raise UsageError("The text to explain is empty.")
+    inspection = Inspection(model, [document], features, Extractor(Workers(1)))
+    [prediction] = predict(model, [text], always=True)
+    classifier, members = inspection.classifier, inspection.members
+    probabilities = prediction.probabilities
     l1, runner_up, *_ = sorted(probabilities, key=lambda name: -probabilities[name])
 
     def lead(scores: Scores) -> Scores:

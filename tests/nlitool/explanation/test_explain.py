@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from corpora.store.connection import Store
-from nlitool.analysis.explanation.explaining import explain_text
+from nlitool.analysis.explanation.of_text import explain_text
 from nlitool.models.training import train
 from tests.learners import corpus, load
 
