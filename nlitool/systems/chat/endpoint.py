@@ -1,11 +1,12 @@
 """Sending requests to an OpenAI-compatible server, as many at once as it will take."""
 
 import logging
+import os
 import re
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, as_completed, wait
 from contextlib import suppress
 from threading import Thread
 from typing import Any
@@ -45,8 +46,11 @@ FILTERED = re.compile(r"content.(filter|policy|management)|invalid_prompt", re.I
 class Endpoint:
     """One server. Texts and the key go to its address only."""
 
-    def __init__(self, settings: ChatSettings, key: str) -> None:
-        self.settings, self.key = settings, key
+    def __init__(self, settings: ChatSettings) -> None:
+        variable = settings.key_variable
+        self.settings, self.key = settings, os.environ.get(variable, "").strip()
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise NliError(f"{variable} holds characters that no key has. Set it anew.")
         self.refused_fields: list[str] = []
         self.has_answered = False
 
@@ -54,9 +58,9 @@ class Endpoint:
         self,
         names: Iterable[str],
         request: Callable[[str], Request],
-        keep: Callable[[dict[str, Reply]], None],
+        keep: Callable[[str, Reply], None],
     ) -> None:
-        """Send each name's request, and hand the replies to `keep` as they come, in this thread."""
+        """Send each name's request, and hand its reply to `keep` as it comes, in this thread."""
         waiting, pace = deque(names), Pace(self.settings.parallel)
         running: dict[Future[Reply], str] = {}
         failures: Counter[str] = Counter()
@@ -71,23 +75,28 @@ class Endpoint:
                     if not running:
                         time.sleep(pace.pause_left())
                     done, _ = wait(running, pace.pause_left() or None, FIRST_COMPLETED)
-                    if replies := _replies(done, running):
-                        keep(replies)
-                        self.has_answered = True
-                        pace.speed_up(len(replies))
                     for future in done:
-                        name = running.pop(future)
+                        name = running[future]
                         if error := future.exception():
                             self._prepare_retry(error, pace, failures, name)
                             waiting.appendleft(name)
+                        else:
+                            keep(name, future.result())
+                            self._note_answer()
+                            pace.speed_up()
+                        del running[future]
             except (NliError, KeyboardInterrupt):
-                if running:
+                if not all(future.done() for future in running):
                     log.warning("Stopping once the replies that were already asked for are kept.")
-                while running:
-                    done, _ = wait(running, return_when=FIRST_COMPLETED)
-                    keep(_replies(done, running))
-                    running = {future: running[future] for future in running.keys() - done}
+                for future in as_completed(running):
+                    if not future.exception():
+                        keep(running[future], future.result())
                 raise
+
+    def _note_answer(self) -> None:
+        if not self.has_answered and (fields := ", ".join(self.refused_fields)):
+            log.warning(f"The chat server was asked without {fields}, after it refused that.")
+        self.has_answered = True
 
     def _client(self) -> openai.OpenAI:
         url = self.settings.url
@@ -162,12 +171,14 @@ class Endpoint:
         if not isinstance(error, openai.APIError):
             raise error
         status = getattr(error, "status_code", 0)
+        # A request that timed out is not sent again, since the server may still be working on it.
+        was_dropped = self.has_answered and type(error) is openai.APIConnectionError
         if status == 429 and error.code != "insufficient_quota":
             if pace.slow_down(_retry_after(error)):
                 return
         elif not self.has_answered and self._drop_refused_field(status, str(error.body)):
             return
-        elif status in (408, 409) or status >= 500 or (self.has_answered and _was_dropped(error)):
+        elif status in (408, 409) or status >= 500 or was_dropped:
             failures[name] += 1
             if failures[name] < MOST_ATTEMPTS and pace.slow_down(_retry_after(error)):
                 return
@@ -229,8 +240,8 @@ class Pace:
     def pause_left(self) -> float:
         return max(0.0, self.resume_at - time.monotonic())
 
-    def speed_up(self, replies: int) -> None:
-        self.width = min(self.widest, self.width + replies / self.width / 4)
+    def speed_up(self) -> None:
+        self.width = min(self.widest, self.width + 1 / self.width / 4)
         self.pause, self.paused_for = FIRST_PAUSE, 0.0
 
     def slow_down(self, seconds_asked: float | None) -> bool:
@@ -260,20 +271,11 @@ def _in_thread(function: Callable[..., Reply], *arguments: Any) -> Future[Reply]
     return future
 
 
-def _replies(done: set[Future[Reply]], names: dict[Future[Reply], str]) -> dict[str, Reply]:
-    return {names[future]: future.result() for future in done if not future.exception()}
-
-
 def _likeliest(token: dict[str, Any]) -> list[tuple[str, float]]:
     listed = token.get("top_logprobs") or []
     return [
         (each["token"], float(each["logprob"])) for each in listed if each["logprob"] is not None
     ]
-
-
-def _was_dropped(error: openai.APIError) -> bool:
-    """A request that timed out is not sent again, since the server may still be working on it."""
-    return type(error) is openai.APIConnectionError
 
 
 def _retry_after(error: Any) -> float | None:

@@ -2,27 +2,24 @@
 
 import hashlib
 import json
-import logging
-import os
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from corpora.document import Document
 from corpora.errors import NliError
+from nlitool.features.annotate.cache import Cache, Kept, MemoryCache
 from nlitool.systems.chat.prompt import Prompt
 from nlitool.systems.chat.replies import Reply, Token
-from nlitool.systems.chat.settings import ChatSettings, is_local
+from nlitool.systems.chat.settings import is_local
 from nlitool.systems.system import Resources
 
 if TYPE_CHECKING:
     from nlitool.systems.chat.endpoint import Endpoint
 
-log = logging.getLogger("nlitool")
 
 CACHE_NAME = "chat"
-READ_AT_ONCE = 500
 CHARACTERS_IN_A_TOKEN = 4
 
 
@@ -42,58 +39,31 @@ class Session:
     texts_agreed: int = 0
     endpoint: "Endpoint | None" = None
 
-    def collect(
-        self, prompt: Prompt, documents: Sequence[Document], read: Callable[[int, Reply], None]
-    ) -> None:
-        """Call `read` with the row and the reply of each document."""
-        rows: dict[str, list[int]] = {}
-        for row, document in enumerate(documents):
-            rows.setdefault(_cache_key(prompt, document), []).append(row)
-        total, cache = len(rows), self.resources.cache
-
-        def deliver(key: str, reply: Reply) -> None:
-            for row in rows.pop(key):
-                read(row, reply)
-
-        def keep(replies: dict[str, Reply]) -> None:
-            replies = {key: reply for key, reply in replies.items() if key in rows}
-            if cache:
-                entries = [
-                    (key, documents[rows[key][0]].text_hash, _packed(reply))
-                    for key, reply in replies.items()
-                ]
-                cache.save(CACHE_NAME, 0, entries)
-            for key, reply in replies.items():
-                deliver(key, reply)
-            self.resources.progress(total - len(rows), total)
-
-        if cache:
-            keys = list(rows)
-            for first in range(0, total, READ_AT_ONCE):
-                stored = cache.load(CACHE_NAME, keys[first : first + READ_AT_ONCE])
-                for key in stored.keys() & rows.keys():
-                    deliver(key, _unpacked(stored[key]))
-
+    def replies(self, prompt: Prompt, documents: Sequence[Document]) -> Iterator[Reply]:
+        """The reply to each document, in order."""
+        cache = self.resources.cache or MemoryCache()
+        keys = [_cache_key(prompt, document) for document in documents]
+        known = cache.known(CACHE_NAME, 0, keys)
+        missing = {key: each for key, each in zip(keys, documents, strict=True) if key not in known}
         self.texts_seen += len(documents)
-        if missing := {key: documents[places[0]] for key, places in rows.items()}:
-            endpoint = self._endpoint(prompt.settings)
-            self._get_agreement(prompt, list(missing.values()), endpoint.key)
-            had_answered = endpoint.has_answered
-            endpoint.ask(missing, lambda key: prompt.request(missing[key]), keep)
-            if endpoint.refused_fields and not had_answered:
-                fields = ", ".join(endpoint.refused_fields)
-                log.warning(f"The chat server was asked without {fields}, after it refused that.")
+        if missing:
+            self._ask(prompt, missing, cache)
+        kept = Kept(cache, CACHE_NAME, keys)
+        return (_unpacked(*kept.load([row])) for row in range(len(keys)))
 
-    def _endpoint(self, settings: ChatSettings) -> "Endpoint":
+    def _ask(self, prompt: Prompt, documents: dict[str, Document], cache: Cache) -> None:
         from nlitool.systems.chat.endpoint import Endpoint
 
-        key = os.environ.get(settings.key_variable, "").strip()
-        if not (key.isascii() and key.isprintable()):
-            raise NliError(
-                f"{settings.key_variable} holds characters that no key has. Set it anew."
-            )
-        self.endpoint = self.endpoint or Endpoint(settings, key)
-        return self.endpoint
+        self.endpoint = self.endpoint or Endpoint(prompt.settings)
+        self._get_agreement(prompt, list(documents.values()), self.endpoint.key)
+        answered = set()
+
+        def keep(key: str, reply: Reply) -> None:
+            cache.save(CACHE_NAME, 0, [(key, documents[key].text_hash, _packed(reply))])
+            answered.add(key)
+            self.resources.progress(len(answered), len(documents))
+
+        self.endpoint.ask(documents, lambda key: prompt.request(documents[key]), keep)
 
     def _get_agreement(self, prompt: Prompt, documents: list[Document], key: str) -> None:
         if is_local(prompt.settings.url) and not (self.is_from_file and key):

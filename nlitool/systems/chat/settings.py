@@ -1,6 +1,7 @@
 """The `[chat]` table of a recipe."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from ipaddress import ip_address
@@ -10,7 +11,7 @@ from urllib.parse import urlsplit
 from annotated_types import Interval
 
 from corpora.errors import suggestion
-from nlitool.systems.settings import Mistake, read_table
+from nlitool.systems.settings import Mistake, read_section
 
 PROMPT = (
     "You identify the native language of people who write in {language} as a foreign language. "
@@ -42,8 +43,8 @@ class ChatSettings:
     timeout: Annotated[float, Interval(ge=0.1, le=86_400)] = 1800.0
 
 
-def read_chat_settings(table: Any) -> ChatSettings:
-    settings = ChatSettings(**read_table("chat", table, ChatSettings))
+def read_chat_settings(tables: Mapping[str, Any]) -> ChatSettings:
+    settings = read_section(tables, "chat", ChatSettings)
     url = settings.url.strip().rstrip("/").removesuffix("/chat/completions")
     if url and not _is_plain(url):
         raise Mistake(

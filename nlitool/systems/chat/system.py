@@ -11,7 +11,7 @@ from corpora.document import Document
 from corpora.errors import UsageError
 from nlitool.features.prepare import Preparation
 from nlitool.systems.chat.prompt import Prompt, draw_examples
-from nlitool.systems.chat.replies import Reply, scores_of
+from nlitool.systems.chat.replies import scores_of
 from nlitool.systems.chat.session import Session
 from nlitool.systems.chat.settings import ChatSettings, read_chat_settings
 from nlitool.systems.system import BaseFitted, BaseSystem, Resources, Scores, State, Traits
@@ -31,7 +31,7 @@ class ChatSystem(BaseSystem):
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, Any], preparation: Preparation) -> Self:
-        return cls(read_chat_settings(tables.get("chat", {})))
+        return cls(read_chat_settings(tables))
 
     @property
     def traits(self) -> Traits:
@@ -89,14 +89,11 @@ class FittedChat(BaseFitted):
 
     def scores(self, documents: Sequence[Document]) -> Scores:
         scores = np.empty((len(documents), len(self.prompt.l1s)))
-        unreadable: dict[int, Reply] = {}
-
-        def read(row: int, reply: Reply) -> None:
+        unreadable = []
+        for row, reply in enumerate(self.session.replies(self.prompt, documents)):
             scores[row] = scores_of(reply, self.prompt.l1s)
             if np.isnan(scores[row, 0]):
-                unreadable[row] = reply._replace(tokens=[])
-
-        self.session.collect(self.prompt, documents, read)
+                unreadable.append(reply._replace(tokens=[]))
         longest = self.prompt.settings.max_characters
         if cut := sum(len(document.text) > longest for document in documents):
             log.warning(
@@ -106,9 +103,9 @@ class FittedChat(BaseFitted):
         if unreadable:
             message = (
                 f"{len(unreadable):,} of {len(documents):,} replies of the chat model name none of "
-                f"the L1s as the answer. The first is {unreadable[min(unreadable)].text[:100]!r}."
+                f"the L1s as the answer. The first is {unreadable[0].text[:100]!r}."
             )
-            if cut_off := sum(reply.was_cut_off for reply in unreadable.values()):
+            if cut_off := sum(reply.was_cut_off for reply in unreadable):
                 message += f" Of these, {cut_off:,} ran out of tokens: raise chat.max_tokens."
             log.warning(message)
         return scores
