@@ -14,9 +14,8 @@ from corpora.document import Document
 from corpora.errors import NliError
 from nlitool.features.encoder import model_revision
 from nlitool.features.prepare import Preparation
-from nlitool.systems.held_out import HeldOut
 from nlitool.systems.settings import Mistake, read_section
-from nlitool.systems.system import BaseFitted, BaseSystem, Resources, Scores, State, Traits
+from nlitool.systems.system import BaseSystem, Resources, State, Traits
 
 if TYPE_CHECKING:
     from nlitool.systems.finetune_network import Network
@@ -84,17 +83,16 @@ class FinetuneSystem(BaseSystem):
     ) -> list[Self]:
         return [replace(system, resources=resources) for system in systems]
 
-    def fit(self, documents: Sequence[Document], l1s: Sequence[str], seed: int) -> "Finetuned":
+    def fit(self, documents: Sequence[Document], l1s: Sequence[str], seed: int) -> "Network":
         settings = replace(self.finetune, revision=self.revision)
         from nlitool.systems.finetune_network import fit_network
 
-        network, held_out = fit_network(settings, documents, l1s, seed, self.resources)
-        return Finetuned(network, held_out, self.resources)
+        return fit_network(settings, documents, l1s, seed, self.resources)
 
-    def state_of(self, fitted: "Finetuned") -> State:
-        return {"revision": self.revision, "weights.safetensors": fitted.network.save()}
+    def state_of(self, fitted: "Network") -> State:
+        return {"revision": self.revision, "weights.safetensors": fitted.save()}
 
-    def restore(self, state: State, l1s: Sequence[str]) -> "Finetuned":
+    def restore(self, state: State, l1s: Sequence[str]) -> "Network":
         pinned = FinetuneSystem(replace(self.finetune, revision=state["revision"]))
         if pinned.revision != state["revision"]:
             raise NliError(
@@ -103,19 +101,6 @@ class FinetuneSystem(BaseSystem):
             )
         from nlitool.systems.finetune_network import Network
 
-        network = Network(pinned.finetune, len(l1s))
+        network = Network(pinned.finetune, len(l1s), Resources())
         network.load(state["weights.safetensors"])
-        return Finetuned(network)
-
-
-@dataclass(frozen=True)
-class Finetuned(BaseFitted):
-    network: "Network"
-    held_out: HeldOut | None = None
-    resources: Resources = field(default_factory=Resources, repr=False)
-
-    def scores(self, documents: Sequence[Document]) -> Scores:
-        return self.network.scores(documents, self.resources)
-
-    def using(self, resources: Resources) -> Self:
-        return replace(self, resources=resources)
+        return network

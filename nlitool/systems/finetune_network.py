@@ -4,8 +4,9 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from math import ceil
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import safetensors.torch
@@ -19,7 +20,7 @@ from corpora.errors import NliError
 from nlitool.features.encoder import find_gpu
 from nlitool.systems.finetune import FinetuneSettings
 from nlitool.systems.held_out import HeldOut, labels_of, split_writers
-from nlitool.systems.system import Labels, Resources, Scores
+from nlitool.systems.system import BaseFitted, Labels, Resources, Scores
 
 log = logging.getLogger("nlitool")
 
@@ -42,12 +43,12 @@ def hardware() -> tuple[str, str]:
     return device, "bfloat16" if is_native else "float32"
 
 
-class Network(torch.nn.Module):
+class Network(BaseFitted, torch.nn.Module):
     """A linear layer over the mean of a window's last hidden states, which suits decoders too."""
 
-    def __init__(self, settings: FinetuneSettings, classes: int) -> None:
+    def __init__(self, settings: FinetuneSettings, classes: int, resources: Resources) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings, self.resources = settings, resources
         self.device, self.precision = hardware()
         # Weights that LoRA leaves frozen need no more digits than the arithmetic uses.
         stored_as = self.precision if settings.lora_rank else "float32"
@@ -82,12 +83,17 @@ class Network(torch.nn.Module):
         logits: torch.Tensor = self.head(means)
         return logits
 
-    def scores(self, documents: Sequence[Document], resources: Resources) -> Scores:
+    def using(self, resources: Resources) -> Self:
+        network = copy(self)
+        network.resources = resources
+        return network
+
+    def scores(self, documents: Sequence[Document]) -> Scores:
         """The mean over each text's windows. Texts go singly, as padding would change digits."""
         self.eval()
         scores = np.empty((len(documents), self.head.out_features), np.float32)
         size = self.settings.batch_size
-        with _threads(resources), torch.inference_mode():
+        with _threads(self.resources), torch.inference_mode():
             for row, document in enumerate(documents):
                 windows = self.windows(document.text)
                 logits = [self(windows[at : at + size]) for at in range(0, len(windows), size)]
@@ -164,20 +170,20 @@ def fit_network(
     l1s: Sequence[str],
     seed: int,
     resources: Resources,
-) -> tuple[Network, HeldOut]:
-    """The network as it was after its best epoch, and its scores then for the held-out writers."""
+) -> Network:
+    """The network as it was after its best epoch, with its scores then for held-out writers."""
     training, validation = split_writers(documents, round(1 / settings.held_out), seed)
     try:
         with _seeded(seed), _threads(resources):
-            network = Network(settings, len(l1s))
+            network = Network(settings, len(l1s), resources)
             best_epoch, best_merit = 0, (-np.inf, -np.inf)
-            for epoch in _epochs(network, training, labels_of(training, l1s), resources):
-                held_out = HeldOut.of(validation, l1s, network.scores(validation, resources))
+            for epoch in _epochs(network, training, labels_of(training, l1s)):
+                held_out = HeldOut.of(validation, l1s, network.scores(validation))
                 merit = _merit(held_out)
                 log.info(f"Epoch {epoch}: {merit[0]:.1%} of the held-out texts are right.")
                 if merit > best_merit:
                     best_epoch, best_merit = epoch, merit
-                    best_weights, best_held_out = network.save(), held_out
+                    best_weights, network.held_out = network.save(), held_out
                 elif epoch - best_epoch >= settings.patience:
                     break
     except torch.OutOfMemoryError as error:
@@ -186,7 +192,7 @@ def fit_network(
             "finetune.lora_rank to 16."
         ) from error
     network.load(best_weights)
-    return network, best_held_out
+    return network
 
 
 def _merit(held_out: HeldOut) -> tuple[float, float]:
@@ -199,9 +205,7 @@ def _merit(held_out: HeldOut) -> tuple[float, float]:
     return round(float(accuracy), 9), -loss
 
 
-def _epochs(
-    network: Network, documents: Sequence[Document], labels: Labels, resources: Resources
-) -> Iterator[int]:
+def _epochs(network: Network, documents: Sequence[Document], labels: Labels) -> Iterator[int]:
     """Train for one more epoch each time, and yield its number."""
     settings = network.settings
     windows_of_texts = [network.windows(document.text) for document in documents]
@@ -224,7 +228,7 @@ def _epochs(
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
-            resources.progress(schedule.last_epoch, steps)
+            network.resources.progress(schedule.last_epoch, steps)
         yield epoch
 
 

@@ -91,7 +91,7 @@ def test_the_end_of_a_long_text_counts():
     endings = documents("b", 1, signal=5, words=70)
     texts = [Document.create("", "", f"{opening} {ending.text}", None) for ending in endings]
     assert fitted.scores(texts).argmax(axis=1).tolist() == [0, 1, 2]
-    windows = fitted.network.windows(texts[0].text)
+    windows = fitted.windows(texts[0].text)
     assert sum(len(window) - 1 for window in windows) == 140
     assert max(map(len, windows)) <= 24
 
