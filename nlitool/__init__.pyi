@@ -54,7 +54,7 @@ from .rebuilding.rebuilds import write_manifest as write_manifest
 from .rebuilding.status import status as status
 from .rebuilding.tweets import fetch_tweets as fetch_tweets
 from .report.reporting import write_report as write_report
-from .systems.recipes.listing import list_recipes as list_recipes
+from .systems.recipes.loading import list_recipes as list_recipes
 from .systems.recipes.loading import load_recipe as load_recipe
 from .systems.recipes.recipe import Recipe as Recipe
 from .systems.system import Fitted as Fitted

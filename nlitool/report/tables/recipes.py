@@ -1,15 +1,11 @@
 """The list of recipes, or the settings of one."""
 
-from typing import TYPE_CHECKING
 
 from nlitool.report.table import Table
-from nlitool.systems.recipes.loading import dotted
-
-if TYPE_CHECKING:
-    from nlitool.systems.recipes.listing import RecipeList
+from nlitool.systems.recipes.loading import RecipeList, dotted
 
 
-def recipe_list_tables(result: "RecipeList") -> list[Table]:
+def recipe_list_tables(result: RecipeList) -> list[Table]:
     if len(result.recipes) > 1:
         rows = [[recipe.name, recipe.hash, recipe.description] for recipe in result.recipes]
         return [Table("Recipes", ["Name", "Hash", "What it is"], rows)]

@@ -5,7 +5,7 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 
 from corpora.errors import NliError, UsageError, suggestion
 from corpora.files.text import read_text
+from nlitool.result import Result
 from nlitool.systems.python import OwnSystem, as_system
 from nlitool.systems.recipes.recipe import Recipe, check_recipe
 from nlitool.systems.system import BaseSystem, System
@@ -32,6 +33,17 @@ AnyRecipe = RecipeSource | Recipe | System
 
 def recipe_names() -> list[str]:
     return sorted(path.stem for path in BUNDLED.glob("*.toml"))
+
+
+@dataclass
+class RecipeList(Result):
+    recipes: list[Recipe]
+
+
+def list_recipes(source: RecipeSource | None = None) -> RecipeList:
+    """The recipe of this name or file, with each variant of its sweep; by default all bundled."""
+    sources = [source] if source else recipe_names()
+    return RecipeList([recipe for each in sources for recipe in load_recipes(each)])
 
 
 def load_recipes(

@@ -47,6 +47,10 @@ class Recipe:
         spelled = json.dumps(self.settings(), sort_keys=True, default=_file_hash)
         return hashlib.sha256(spelled.encode()).hexdigest()[:10]
 
+    def to_json(self) -> dict[str, Any]:
+        heading = {"name": self.name, "description": self.description, "hash": self.hash}
+        return heading | self.settings()
+
     def masked(self) -> "Recipe":
         return replace(self, name=f"{self.name} masked", prepare=self.prepare.masking())
 
