@@ -6,6 +6,7 @@ The constants are checked by `python -m benchmarks.calibration`.
 from dataclasses import dataclass, replace
 
 import numpy as np
+from pydantic import PositiveFloat
 
 from nlitool.systems.bias import RULED_OUT, softmax
 from nlitool.systems.held_out import HeldOut
@@ -36,11 +37,11 @@ class Calibration:
             system whose scores grow with the text's length.
     """
 
-    temperature: float = 1.0
+    temperature: PositiveFloat = 1.0
     widest_spread: float | None = None
-    usual_tokens: float = 1.0
+    usual_tokens: PositiveFloat = 1.0
     length_power: float = 0.0
-    adapted_gain: float = 1.0
+    adapted_gain: PositiveFloat = 1.0
 
     @classmethod
     def fit(cls, held_out: HeldOut) -> "Calibration":

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from pydantic import ConfigDict, with_config
 
 from corpora.document import ENGLISH, Document
 from corpora.errors import NliError, UsageError
@@ -32,9 +33,10 @@ log = logging.getLogger("nlitool")
 MOST_FOR_SECOND_TRAINING, MOST_HELD_OUT = 10_000, 1_000
 
 
+@with_config(ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False))
 @dataclass
 class Model:
-    """What `train` returns and `load_model` reads.
+    """What `train` returns and `load_model` reads. pydantic checks a file against these types.
 
     Attributes:
         profile: What the training texts' words were like. A model of format 1 does not know.

@@ -7,20 +7,19 @@ import tokenize
 import zipfile
 from dataclasses import asdict
 from functools import cache
-from math import isfinite, prod
+from math import prod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from corpora.errors import NliError
 from corpora.files.destination import OutputKind
 from corpora.files.output import replacing
-from nlitool.models.calibration import Calibration
 from nlitool.models.model import Model
-from nlitool.models.novelty import WordProfile
 from nlitool.systems.recipes.recipe import Recipe, check_recipe
 from nlitool.systems.settings import Mistake
 from nlitool.systems.system import BaseSystem
@@ -103,14 +102,9 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         if header["nlitool_model"] == 1:
             header = _from_format_1(header["model"]["fields"])
         recipe = check_recipe(header["recipe"]["name"], header["recipe"]["settings"], str(path))
-        model = Model(
-            recipe,
-            fitted=savable_system(recipe).restore(header["fitted"], header["l1s"]),
-            calibration=Calibration(**header["calibration"]),
-            profile=WordProfile(**header["profile"]) if header.get("profile") else None,
-            **{name: header[name] for name in AS_THEY_ARE if name in header},
-        )
-        _check(model)
+        fitted = savable_system(recipe).restore(header["fitted"], header["l1s"])
+        model = TypeAdapter(Model).validate_python(header | {"recipe": recipe, "fitted": fitted})
+        _check_arrays(model)
     except DAMAGE:
         raise NliError(
             f"{path} is not an nlitool model, or is damaged. Make one with `nlitool train`."
@@ -155,17 +149,9 @@ def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
     return fields | {"calibration": calibration, "versions": versions}
 
 
-def _check(model: Model) -> None:
-    names = [*model.l1s, *model.corpora, *model.versions.keys(), model.language, model.signature]
-    calibration = model.calibration
-    scales = [calibration.temperature, calibration.usual_tokens, calibration.adapted_gain]
-    numbers = [*scales, calibration.widest_spread or 0, calibration.length_power]
-    is_sound = all(isinstance(name, str) for name in names) and min(scales) > 0
-    if model.background is not None:
-        is_sound &= model.background.shape == (len(model.l1s),)
-    if profile := model.profile:
-        is_sound &= profile.common_words.ndim == 1 and profile.common_words.dtype == np.uint64
-        numbers += [profile.usual_rare_share, profile.most_rare_share]
-        numbers += [profile.least_variety, profile.most_symbol_share]
-    if not is_sound or not all(map(isfinite, numbers)):
-        raise ValueError("A part of the model is not of its kind.")
+def _check_arrays(model: Model) -> None:
+    if model.background is not None and model.background.shape != (len(model.l1s),):
+        raise ValueError("The background does not fit the L1s.")
+    words = model.profile.common_words if model.profile else np.empty(0, np.uint64)
+    if words.ndim != 1 or words.dtype != np.uint64:
+        raise ValueError("The common words are not a list of keys.")

@@ -18,8 +18,8 @@ from corpora.languages import is_in_language
 from corpora.options import Option
 from corpora.progress import Progress, silent
 from corpora.store.connection import Store
-from nlitool.evaluation.evaluating import Agreement, resources_for
-from nlitool.evaluation.options import ADAPTATION, PRIOR
+from nlitool.evaluation.evaluating import resources_for
+from nlitool.evaluation.options import ADAPTATION, PRIOR, Agreement
 from nlitool.features.word import find_words
 from nlitool.models.model import Model, as_documents
 from nlitool.models.model_file import load_model

@@ -18,8 +18,8 @@ from corpora.selection import Selection
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from nlitool.evaluation.cautions import corpus_confound
-from nlitool.evaluation.evaluating import Agreement, resources_for
-from nlitool.evaluation.options import BACKGROUND
+from nlitool.evaluation.evaluating import resources_for
+from nlitool.evaluation.options import BACKGROUND, Agreement
 from nlitool.evaluation.pool import Part, Pool, find_parts
 from nlitool.evaluation.signature import background_facts, sign
 from nlitool.models.model import Model, train_model

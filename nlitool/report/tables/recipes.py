@@ -1,6 +1,5 @@
 """The list of recipes, or the settings of one."""
 
-
 from nlitool.report.table import Table
 from nlitool.systems.recipes.loading import RecipeList, dotted
 
