@@ -1,7 +1,6 @@
 """Rebuilding a corpus of web pages from its sources, in order."""
 
 import logging
-from collections.abc import Iterable, Sequence
 
 from corpora.errors import NliError, UsageError
 from corpora.manifest import Row
@@ -25,50 +24,40 @@ ONLINE_SOURCES = {"wayback": Wayback, "commoncrawl": CommonCrawl, "live": Live}
 log = logging.getLogger("nlitool")
 
 
-def fetch_pages(
-    rebuild: Rebuild,
-    rows: Iterable[Row] | None,
-    sources: Sources,
-    shard: str | None,
-    retry: Sequence[str],
-    sample: int | None,
-) -> Source | None:
-    """Ask each source for the rows left. With no rows, the saved pages are the manifest.
+def saved_rows(saved: files.SavedPages, sources: Sources) -> list[Row]:
+    """With no manifest, the saved pages are the manifest."""
+    if rows := [Row(url) for _, url, _ in saved.read(lambda: None)]:
+        return rows
+    raise NliError(
+        f"No page of {saved.site.name} is in {', '.join(map(str, sources.files))}. `files=` takes "
+        "a folder or zip of saved HTML pages, or a WARC file."
+    )
 
-    This returns the first source on the network, which can say how fast it is.
-    """
-    site = rebuild.site
-    with files.SavedPages(site, sources.files) as saved:
-        if rows is None:
-            rows = [Row(url) for _, url, _ in saved.read(lambda: None)]
-            if not rows:
-                raise NliError(
-                    f"No page of {site.name} is in {', '.join(map(str, sources.files))}. `files=` "
-                    "takes a folder or zip of saved HTML pages, or a WARC file."
-                )
-        rebuild.enter(rows, shard, retry, sample)
-        _check_crawls(sources, rebuild.listing.has_pins("commoncrawl"))
-        order = sources.order
-        if order[0] == files.NAME:  # which may spare even a pinned row its request
-            order.pop(0)
+
+def fetch_pages(rebuild: Rebuild, saved: files.SavedPages, sources: Sources) -> Source | None:
+    """Ask each source for the rows left, and return the first that is on the network."""
+    _check_crawls(sources, rebuild.listing.has_pins("commoncrawl"))
+    site, order = rebuild.site, sources.order
+    if order[0] == files.NAME:  # which may spare even a pinned row its request
+        order.pop(0)
+        _read_saved(rebuild, saved)
+    online = {name: ONLINE_SOURCES[name](site, sources) for name in order if name != files.NAME}
+    for source in online.values():
+        if isinstance(source, Archive):
+            rebuild.ask(source, Stage.PINNED)
+    for name in order:
+        if name == "wayback":
+            if len(rebuild.listing.left(name, Stage.WITHOUT_CAPTURE)) > REPLAYS_A_QUERY:
+                rebuild.ask(online[name], Stage.WITHOUT_CAPTURE)
+            rebuild.ask(online[name], Stage.UNPINNED)
+            rebuild.ask(online[name], Stage.UNSETTLED)
+        elif name == "commoncrawl":
+            for crawl in sources.crawl_ids:
+                rebuild.ask(CommonCrawl(site, sources, crawl))
+        elif name == "live":
+            rebuild.ask(online[name])
+        else:
             _read_saved(rebuild, saved)
-        online = {name: ONLINE_SOURCES[name](site, sources) for name in order if name != files.NAME}
-        for source in online.values():
-            if isinstance(source, Archive):
-                rebuild.ask(source, Stage.PINNED)
-        for name in order:
-            if name == "wayback":
-                if len(rebuild.listing.left(name, Stage.WITHOUT_CAPTURE)) > REPLAYS_A_QUERY:
-                    rebuild.ask(online[name], Stage.WITHOUT_CAPTURE)
-                rebuild.ask(online[name], Stage.UNPINNED)
-                rebuild.ask(online[name], Stage.UNSETTLED)
-            elif name == "commoncrawl":
-                for crawl in sources.crawl_ids:
-                    rebuild.ask(CommonCrawl(site, sources, crawl))
-            elif name == "live":
-                rebuild.ask(online[name])
-            else:
-                _read_saved(rebuild, saved)
     rebuild.markup.warn_if_many()
     return next(iter(online.values()), None)
 

@@ -3,7 +3,7 @@
 import logging
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 
 from corpora.errors import NliError
@@ -35,55 +35,46 @@ def post_id(address: str) -> str | None:
     return id if ID.fullmatch(id) and int(id) < 2**63 else None
 
 
-class RoundingCheck:
-    """Judges a whole list, since any one ID that looks rounded may be a true one."""
+def _check_rounding(lines: Mapping[int, int], place: str) -> None:
+    """Judge a whole list, since any one ID that looks rounded may be a true one.
 
-    def __init__(self, place: str) -> None:
-        self.place = place
-        self.long_ids: set[int] = set()
-        self.cut_ids: list[str] = []
-        self.doubles = 0
-        self.log_odds = 0.0  # that the list went through a double, against that it did not
-
-    def add(self, id: str, line: int) -> None:
-        number = int(id)
-        if number <= 2**53 or number in self.long_ids:
-            return
-        self.long_ids.add(number)
-        cut = round(number, SPREADSHEET_DIGITS - len(id))
-        if len(id) > SPREADSHEET_DIGITS + 1 and number in (cut, int(float(cut))):
-            self.cut_ids.append(f"{id} on line {line}")
-        chance = EXACT_SHARE if number >= FIRST_ID_OF_2015 else EARLY_EXACT_SHARE
-        if number == int(float(number)):
-            self.doubles += 1
-            self.log_odds += math.log((1 - SPARED_SHARE) / chance)
-        elif number == Decimal(repr(float(number))):  # as JavaScript prints a double
-            self.doubles += 1
-            self.log_odds += math.log((1 - SPARED_SHARE) / PADDED_SHARE)
+    `lines` has the line of each ID that is too long for a double to be sure to hold it.
+    """
+    cut_ids, doubles = [], 0
+    log_odds = 0.0  # that the list went through a double, against that it did not
+    for id in lines:
+        digits = len(str(id))
+        cut = round(id, SPREADSHEET_DIGITS - digits)
+        if digits > SPREADSHEET_DIGITS + 1 and id in (cut, int(float(cut))):
+            cut_ids.append(id)
+        chance = EXACT_SHARE if id >= FIRST_ID_OF_2015 else EARLY_EXACT_SHARE
+        if id == int(float(id)):
+            doubles += 1
+            log_odds += math.log((1 - SPARED_SHARE) / chance)
+        elif id == Decimal(repr(float(id))):  # as JavaScript prints a double
+            doubles += 1
+            log_odds += math.log((1 - SPARED_SHARE) / PADDED_SHARE)
         else:
-            self.log_odds += math.log(SPARED_SHARE / (1 - chance))
-
-    def judge(self) -> None:
-        total, cut = len(self.long_ids), len(self.cut_ids)
-        if cut > total / 10:
-            evidence = (
-                f"{self.place}: {cut:,} of {total:,} IDs, such as {self.cut_ids[0]}, have only 15 "
-                "digits that count"
-            )
-            if cut > total / 2:
-                raise NliError(f"{evidence}, so they have been rounded. {ROUNDING_ADVICE}")
-            log.warning(f"{evidence}. If they were rounded, they will pass for deleted.")
+            log_odds += math.log(SPARED_SHARE / (1 - chance))
+    if len(cut_ids) > len(lines) / 10:
         evidence = (
-            f"{self.place}: {self.doubles:,} of {total:,} IDs are floating-point numbers, as only "
-            "about half of true IDs are"
+            f"{place}: {len(cut_ids):,} of {len(lines):,} IDs, such as {cut_ids[0]} on line "
+            f"{lines[cut_ids[0]]}, have only 15 digits that count"
         )
-        if self.log_odds > math.log(ODDS_TO_REFUSE):
-            raise NliError(
-                f"{evidence}, so they have been rounded. R, pandas and JavaScript do that when "
-                "they read IDs as numbers. Use the original list, or read its IDs as text."
-            )
-        if self.log_odds > math.log(ODDS_TO_WARN):
-            log.warning(f"{evidence}. If they were rounded, they will pass for deleted.")
+        if len(cut_ids) > len(lines) / 2:
+            raise NliError(f"{evidence}, so they have been rounded. {ROUNDING_ADVICE}")
+        log.warning(f"{evidence}. If they were rounded, they will pass for deleted.")
+    evidence = (
+        f"{place}: {doubles:,} of {len(lines):,} IDs are floating-point numbers, as only about "
+        "half of true IDs are"
+    )
+    if log_odds > math.log(ODDS_TO_REFUSE):
+        raise NliError(
+            f"{evidence}, so they have been rounded. R, pandas and JavaScript do that when they "
+            "read IDs as numbers. Use the original list, or read its IDs as text."
+        )
+    if log_odds > math.log(ODDS_TO_WARN):
+        log.warning(f"{evidence}. If they were rounded, they will pass for deleted.")
 
 
 def checked_rows(rows: Iterable[Row], place: str, region_map: str) -> Iterator[Row]:
@@ -91,16 +82,17 @@ def checked_rows(rows: Iterable[Row], place: str, region_map: str) -> Iterator[R
 
     After the last row, this raises if the IDs have been rounded.
     """
-    rounding = RoundingCheck(place)
+    long_ids: dict[int, int] = {}
     for row in rows:
         where = f"{place}, line {row.line}"
         if ROUNDED.fullmatch(row.address):
             raise NliError(f"{where}: the ID {row.address} has been rounded. {ROUNDING_ADVICE}")
         if id := post_id(row.address):
             row.address = id  # a post's URL holds its writer's name
-            rounding.add(id, row.line)
+            if int(id) > 2**53:
+                long_ids.setdefault(int(id), row.line)
         yield _labelled(row, where, region_map)
-    rounding.judge()
+    _check_rounding(long_ids, place)
 
 
 def _labelled(row: Row, where: str, region_map: str) -> Row:

@@ -5,14 +5,13 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 
 from filelock import FileLock, Timeout
 
 from corpora.errors import NliError, UsageError
 from corpora.manifest import Row
 from corpora.outcome import Attempt, Outcome
-from corpora.progress import Progress, counter, silent
+from corpora.progress import Progress, counter
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, add_corpus
 from corpora.store.ledger import settle
@@ -60,23 +59,15 @@ class MarkupWatch:
         )
 
 
-@dataclass
 class Rebuild:
-    """Call `enter` with the manifest's rows, then `ask` for each source.
+    """Call `enter` with the manifest's rows, then `ask` for each source."""
 
-    `stopped` holds the causes for which sources were given up.
-    """
-
-    store: Store
-    site: Site
-    corpus: Corpus
-    progress: Progress = silent
-    stopped: list[str] = field(default_factory=list)
-    is_sample: bool = False
-
-    def __post_init__(self) -> None:
-        self.listing = Listing(self.store, self.corpus.name, ())
-        self.markup = MarkupWatch(self.site)
+    def __init__(self, store: Store, site: Site, corpus: Corpus, progress: Progress) -> None:
+        self.store, self.site, self.corpus, self.progress = store, site, corpus, progress
+        self.stopped: list[str] = []  # the causes for which sources were given up
+        self.is_sample = False
+        self.listing = Listing(store, corpus.name, ())
+        self.markup = MarkupWatch(site)
 
     def add_corpus(self) -> None:
         found = add_corpus(self.store, self.corpus)

@@ -15,11 +15,12 @@ from nlitool.rebuilding.sampling import Forecast, forecast
 from nlitool.rebuilding.status import Status, known_reasons, status
 from scrapers.extract.lang8 import LANG8
 from scrapers.options import CorpusName, Reasons, Reextract, SampleSize, ShardName, Sources
-from scrapers.pages import fetch_pages, reextract_pages
+from scrapers.pages import fetch_pages, reextract_pages, saved_rows
 from scrapers.rebuild import Rebuild, rebuilding
 from scrapers.site import Site
 from scrapers.sites import load_site
 from scrapers.sources.base import Source
+from scrapers.sources.files import SavedPages
 
 FilePath = str | os.PathLike[str]
 
@@ -99,7 +100,10 @@ def fetch_site(
             reextract_pages(rebuild)
         else:
             reasons = known_reasons(store, rebuild.corpus.name, retry, CHANGED)
-            source = fetch_pages(rebuild, rows, sources, shard, reasons, sample)
+            with SavedPages(site, sources.files) as saved:
+                rows = saved_rows(saved, sources) if rows is None else rows
+                rebuild.enter(rows, shard, reasons, sample)
+                source = fetch_pages(rebuild, saved, sources)
     return fetched(rebuild, source)
 
 

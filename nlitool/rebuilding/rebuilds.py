@@ -2,28 +2,30 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import unquote
 
 from corpora import manifest as manifests
 from corpora.document import Document
 from corpora.errors import UsageError
+from corpora.l1 import find_l1, macrolanguage
 from corpora.options import Option
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, find_corpora
-from corpora.store.holdings import manifest_rows, read_holdings
-from corpora.store.outcomes import OutcomeCount, extractor_versions, row_outcomes
+from corpora.store.holdings import Holding, manifest_rows, read_holdings
+from corpora.store.listing import l1_name
+from corpora.store.outcomes import extractor_versions, row_outcomes
 from corpora.store.removal import is_removed
-from corpora.verification import EXTRA, VERDICTS, Checked, check_against, check_as_fetched
+from corpora.text import text_hash
 from nlitool.rebuilding.status import Breakdown
-from nlitool.result import Result
+from nlitool.result import Result, as_json
 from scrapers.addresses import url_key
 from scrapers.site import FROM_FILE
 from scrapers.sites import site_of
 
+VERDICTS = ("identical", "changed", "missing", "unchecked")
 LAST_PART = re.compile(r"[\W_]+[^\W_]*$")
 
 
@@ -55,6 +57,12 @@ def write_manifest(
     return manifests.write_manifest(path, rows, about)
 
 
+class L1Difference(NamedTuple):
+    address: str
+    manifest: str
+    page: str | None
+
+
 @dataclass
 class Verification(Result):
     """How a corpus compares with a manifest.
@@ -68,26 +76,22 @@ class Verification(Result):
 
     corpus: str
     breakdown: Breakdown
-    extra: int
-    changed: list[str]
-    l1_differences: list[Checked]
+    extra: int = 0
+    changed: list[str] = field(default_factory=list)
+    l1_differences: list[L1Difference] = field(default_factory=list)
 
     @property
     def counts(self) -> dict[str, int]:
         return self.breakdown.totals
 
     def to_json(self) -> dict[str, Any]:
-        differences = [
-            {"address": row.address, "manifest": row.listed_l1, "page": row.l1}
-            for row in self.l1_differences
-        ]
         return {
             "corpus": self.corpus,
             **self.counts,
             "extra": self.extra,
             **self.breakdown.to_json(),
             "changed_rows": self.changed,
-            "l1_differences": differences,
+            "l1_differences": as_json(self.l1_differences),
         }
 
 
@@ -124,25 +128,45 @@ def verify(
     Where those gave a row no hash, that of the site's bundled manifest stands in.
     """
     [found] = find_corpora(store, [corpus])
-    holdings = read_holdings(store, corpus)
-    if manifest is not None:
-        rows = manifests.read_manifest(manifest)
-        checks = check_against(holdings, rows, _address_key(store, found))
-    elif (site := site_of(found)) and site.manifest and found.source == site.name:
-        rows = manifests.read_manifest(site.manifest)
-        checks = check_as_fetched(holdings, {site.identify(row.address): row.hash for row in rows})
+    result, holdings = Verification(corpus, Breakdown(VERDICTS)), read_holdings(store, corpus)
+    if manifest is None:
+        hashes = {}
+        if (site := site_of(found)) and site.manifest and found.source == site.name:
+            rows = manifests.read_manifest(site.manifest)
+            hashes = {site.identify(row.address): row.hash for row in rows}
+        for held in holdings:
+            _compare(held, held.listed_l1, held.listed_hash or hashes.get(held.id), result)
+        return result
+    key = _address_key(store, found)
+    listed: dict[str, tuple[str | None, str | None]] = {}
+    for row in manifests.read_manifest(manifest):
+        listed.setdefault(key(row.address), (l1_name(row.l1), row.hash))
+    for held in holdings:
+        if l1_and_hash := listed.pop(key(held.address), None) or listed.pop(key(held.id), None):
+            _compare(held, *l1_and_hash, result)
+        elif held.text is not None:
+            result.extra += 1
+    for l1, _ in listed.values():
+        result.breakdown.add("missing", "never asked for", l1)
+    return result
+
+
+def _compare(
+    held: Holding, listed_l1: str | None, listed_hash: str | None, result: Verification
+) -> None:
+    if held.text is None:
+        reason = f"{held.outcome}: {held.reason}" if held.reason else held.outcome
+        result.breakdown.add("missing", reason, listed_l1 or held.l1)
+        return
+    if listed_hash is None:
+        result.breakdown.add("unchecked", None, held.l1)
+    elif listed_hash == text_hash(held.text):
+        result.breakdown.add("identical", None, held.l1)
     else:
-        checks = check_as_fetched(holdings, {})
-    counts: Counter[tuple[str, str | None, str | None]] = Counter()
-    changed, relabelled, extra = [], [], 0
-    for check in checks:
-        if check.verdict == EXTRA:
-            extra += 1
-            continue
-        counts[check.verdict, check.reason, check.l1] += 1
-        if check.verdict == "changed":
-            changed.append(check.address)
-        if check.l1_differs:
-            relabelled.append(check)
-    breakdown = Breakdown(VERDICTS, [OutcomeCount(*kind, rows) for kind, rows in counts.items()])
-    return Verification(corpus, breakdown, extra, changed, relabelled)
+        result.breakdown.add("changed", None, held.l1)
+        result.changed.append(held.address)
+    if listed_l1 and listed_l1 != held.l1:
+        # A page that says Cantonese agrees with a manifest that says Chinese.
+        l1 = find_l1(held.l1)
+        if l1 is None or macrolanguage(l1).name != listed_l1:
+            result.l1_differences.append(L1Difference(held.address, listed_l1, held.l1))

@@ -12,7 +12,7 @@ from corpora.selection import Names
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from corpora.store.outcomes import OutcomeCount, RowOutcome, row_outcomes, tally_outcomes
-from nlitool.result import Result
+from nlitool.result import Result, as_json
 from scrapers.options import listed_names
 
 OUTCOMES = ("stored", "gone", "rejected", "failed", "pending")
@@ -24,16 +24,19 @@ log = logging.getLogger("nlitool")
 class Breakdown:
     """Counts of rows by `kinds`, of which the first is the one hoped for; by reason; and by L1."""
 
-    def __init__(self, kinds: Sequence[str], tallies: Iterable[OutcomeCount]) -> None:
+    def __init__(self, kinds: Sequence[str], tallies: Iterable[OutcomeCount] = ()) -> None:
         self.kinds = kinds
         self.totals = dict.fromkeys(kinds, 0)
         self.reasons: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.l1s: dict[str, dict[str, int]] = {}
-        for kind, reason, l1, rows in tallies:
-            self.totals[kind] += rows
-            self.l1s.setdefault(l1 or UNKNOWN, dict.fromkeys(kinds, 0))[kind] += rows
-            if reason:
-                self.reasons[kind][reason] += rows
+        for tally in tallies:
+            self.add(*tally)
+
+    def add(self, kind: str, reason: str | None, l1: str | None, rows: int = 1) -> None:
+        self.totals[kind] += rows
+        self.l1s.setdefault(l1 or UNKNOWN, dict.fromkeys(self.kinds, 0))[kind] += rows
+        if reason:
+            self.reasons[kind][reason] += rows
 
     def to_json(self) -> dict[str, Any]:
         reasons = {kind: dict(counts.most_common()) for kind, counts in self.reasons.items()}
@@ -53,13 +56,8 @@ class Status(Result):
         return self.breakdown.totals
 
     def to_json(self) -> dict[str, Any]:
-        rows = {} if self.rows is None else {"rows": [row._asdict() for row in self.rows]}
-        return {
-            "corpus": self.corpus,
-            "outcomes": self.outcomes,
-            **self.breakdown.to_json(),
-            **rows,
-        }
+        report = {"corpus": self.corpus, "outcomes": self.outcomes} | self.breakdown.to_json()
+        return report if self.rows is None else report | {"rows": as_json(self.rows)}
 
 
 def status(

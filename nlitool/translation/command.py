@@ -9,13 +9,19 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from corpora.errors import UsageError
-from corpora.l1 import L1
-from nlitool.translation.translator import Failure, short_code
+from corpora.l1 import L1, macrolanguage
 
 SECONDS_FOR_A_TEXT = 600
 SHELL_OPERATORS = {"|", "||", "&&", "<", ">", "2>&1", "2>/dev/null"}
+
+
+class Failure(NamedTuple):
+    """Why one text has no translation."""
+
+    reason: str
 
 
 class CommandTranslator:
@@ -41,10 +47,8 @@ class CommandTranslator:
         digest = hashlib.sha256(shlex.join(self.words).encode()).hexdigest()[:8]
         self.name = f"command {Path(self.words[0]).name} {digest}"
 
-    def require(self, language: L1) -> None:
-        """Only the program knows its languages."""
-
     def translate(self, texts: Sequence[str], language: L1) -> Iterator[str | Failure]:
+        """English for each text, in order, each as soon as it is ready."""
         run = partial(self._run, short_code(language))
         with ThreadPoolExecutor(self.jobs) as pool:
             # No more are started than can run, since each may cost money and the caller may stop.
@@ -68,3 +72,11 @@ class CommandTranslator:
             return Failure(f"the command did not finish in {SECONDS_FOR_A_TEXT} s")
         except UnicodeDecodeError:
             return Failure("the command's output is not UTF-8")
+
+
+def short_code(language: L1) -> str:
+    """The two-letter code that most translators want, where there is one."""
+    from iso639 import Lang
+
+    varieties = [language] if language.code == "yue" else [language, macrolanguage(language)]
+    return next(filter(None, (Lang(pt3=l1.code).pt1 for l1 in varieties)), language.code)

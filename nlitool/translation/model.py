@@ -1,13 +1,15 @@
 """Translating with a Hugging Face sequence-to-sequence model."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from corpora.errors import NliError, UsageError
 from corpora.l1 import L1, macrolanguage
-from nlitool.translation.translator import Failure, short_code
+from nlitool.translation.command import short_code
 
+# One model for every L1: with a model for each, a classifier would learn to tell the models apart.
+DEFAULT_MODEL = "facebook/nllb-200-distilled-600M"
 LONGEST_PIECE = 200
 BATCH = 32
 ENGLISH = L1("English", "eng")
@@ -30,7 +32,9 @@ BOUNDARY = re.compile(
 class ModelTranslator:
     """Greedy decoding, a sentence at a time. `prefix` goes before each sentence."""
 
-    def __init__(self, model: str, prefix: str | None = None, device: str | None = None) -> None:
+    def __init__(
+        self, model: str, languages: Iterable[L1], prefix: str | None, device: str | None
+    ) -> None:
         self.name = model
         self.tokenizer, self.model = _load(model, device)
         vocabulary = self.tokenizer.get_vocab()
@@ -40,10 +44,9 @@ class ModelTranslator:
             # Sorted backwards, so that zho_Hans wins over zho_Hant and arb_Arab over arb_Latn.
             tokens = sorted(filter(LANGUAGE_TOKEN.fullmatch, vocabulary), reverse=True)
             self.language_tokens = {token.strip("_").split("_")[0]: token for token in tokens}
-
-    def require(self, language: L1) -> None:
         if self.language_tokens:
-            self._token(language)
+            for language in languages:  # one that the model lacks stops the run before it begins
+                self._token(language)
 
     def _token(self, language: L1) -> str:
         codes = (language.code, STANDARD_VARIETY.get(language.code), short_code(language))
@@ -55,7 +58,7 @@ class ModelTranslator:
             "languages with `l1s=`."
         )
 
-    def translate(self, texts: Sequence[str], language: L1) -> Iterator[str | Failure]:
+    def translate(self, texts: Sequence[str], language: L1) -> Iterator[str]:
         settings = {}
         if self.language_tokens:
             self.tokenizer.src_lang = self._token(language).strip("_")

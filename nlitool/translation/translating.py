@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
+from corpora.batches import batches
 from corpora.document import Document, Flag
 from corpora.errors import NliError, UsageError
 from corpora.l1 import L1
@@ -18,15 +19,14 @@ from corpora.store.documents import find_document, flag_duplicates, put_document
 from corpora.store.removal import is_removed
 from corpora.store.selected import Selected
 from nlitool.result import Result
-from nlitool.translation.command import CommandTranslator
+from nlitool.translation.command import CommandTranslator, Failure
 from nlitool.translation.documents import (
     LANGUAGE_FLAGS,
     is_learner_text,
     needs_translating,
     translated,
 )
-from nlitool.translation.model import ModelTranslator
-from nlitool.translation.translator import DEFAULT_MODEL, Failure, Translator
+from nlitool.translation.model import DEFAULT_MODEL, ModelTranslator
 
 OUTCOMES = (
     "translated",
@@ -42,6 +42,7 @@ OUTCOMES = (
 TEXTS_AT_ONCE = 16
 FAILURES_IN_A_ROW = 5
 
+Translator = CommandTranslator | ModelTranslator
 log = logging.getLogger("nlitool")
 
 
@@ -113,9 +114,8 @@ def translate(
         if command is not None:
             translator = CommandTranslator(command, jobs)
         else:
-            translator = ModelTranslator(model or _default_model(backlog), prefix, device)
-        for language in backlog.waiting:
-            translator.require(language)
+            model = model or _default_model(backlog)
+            translator = ModelTranslator(model, backlog.waiting, prefix, device)
         if others := backlog.earlier_translators - {translator.name}:
             log.warning("%s already holds texts by %s.", target, ", ".join(sorted(others)))
         add_corpus(store, Corpus(target, origin.family, "translation"))
@@ -183,17 +183,15 @@ class Backlog:
         size = max(at_once, TEXTS_AT_ONCE)
         try:
             for language, ids in self.waiting.items():
-                for start in range(0, len(ids), size):
-                    sources = self._still_stored(ids[start : start + size])
+                for batch in batches(ids, size, lambda id: 1):
+                    found = (find_document(self.store, self.source, id) for id in batch)
+                    sources = list(filter(None, found))  # some may have been removed meanwhile
                     results = translator.translate([source.text for source in sources], language)
                     for source, result in zip(sources, results, strict=True):
                         self.counts[language.name, self._keep(source, result, translator)] += 1
                         advance()
         finally:
             flag_duplicates(self.store, self.target)
-
-    def _still_stored(self, ids: list[str]) -> list[Document]:
-        return list(filter(None, (find_document(self.store, self.source, id) for id in ids)))
 
     def _keep(self, source: Document, result: str | Failure, translator: Translator) -> str:
         if isinstance(result, Failure):

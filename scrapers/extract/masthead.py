@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from lxml.etree import XPath
@@ -29,37 +28,27 @@ NO_PERSON = re.compile(
 ARTICLE_TYPE = re.compile("Article|BlogPosting")
 
 
-@dataclass(frozen=True)
 class Masthead:
     """`is_article` is None on a page that does not say, as most old ones do not."""
 
-    is_article: bool | None
-    is_front_page: bool
-    title: str
-    date: str | None
-    writer: str | None
-    bylines: list[str]
-
-
-def read_masthead(page: HtmlElement) -> Masthead:
-    meta = {
-        (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): content
-        for tag in page.iter("meta")
-        if (content := tag.get("content", "").strip())
-    }
-    article = next(_articles(page), {})
-    dates = [article.get("datePublished"), *map(meta.get, DATE_NAMES)]
-    writers = list(_names(article.get("author") or meta.get("author")))
-    shown = [" ".join(" ".join(byline.itertext()).split()) for byline in BYLINES(page)]
-    kind = "article" if article else meta.get("og:type")
-    return Masthead(
-        is_article=kind.lower() == "article" if kind else None,
-        is_front_page=any(map(FRONT_PAGE.fullmatch, OWN_ADDRESSES(page))),
-        title=str(article.get("headline") or meta.get("og:title") or page.findtext(".//title", "")),
-        date=next(filter(None, (read_day(str(date)) for date in dates if date)), None),
-        writer=next((name for name in writers if not NO_PERSON.search(name)), None),
-        bylines=writers + shown,
-    )
+    def __init__(self, page: HtmlElement) -> None:
+        meta = {
+            (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): content
+            for tag in page.iter("meta")
+            if (content := tag.get("content", "").strip())
+        }
+        article = next(_articles(page), {})
+        kind = "article" if article else meta.get("og:type")
+        self.is_article = kind.lower() == "article" if kind else None
+        self.is_front_page = any(map(FRONT_PAGE.fullmatch, OWN_ADDRESSES(page)))
+        title = article.get("headline") or meta.get("og:title") or page.findtext(".//title", "")
+        self.title = str(title)
+        dates = [article.get("datePublished"), *map(meta.get, DATE_NAMES)]
+        self.date = next(filter(None, (read_day(str(date)) for date in dates if date)), None)
+        writers = list(_names(article.get("author") or meta.get("author")))
+        self.writer = next((name for name in writers if not NO_PERSON.search(name)), None)
+        shown = [" ".join(" ".join(byline.itertext()).split()) for byline in BYLINES(page)]
+        self.bylines = writers + shown
 
 
 def _articles(page: HtmlElement) -> Iterator[dict[str, Any]]:

@@ -11,7 +11,7 @@ from corpora.manifest import Row
 from corpora.outcome import Page
 from scrapers.addresses import host_of, url_key, with_scheme
 from scrapers.errors import Rejected
-from scrapers.extract.masthead import Masthead, read_masthead
+from scrapers.extract.masthead import Masthead
 from scrapers.extract.selected import ERROR_TITLE, NOTICE_TITLE
 from scrapers.extract.wire import wire_agency
 from scrapers.newspapers import Newspaper
@@ -62,7 +62,7 @@ class News(Site):
         paper = self.papers[host_of(url) or ""]
         if (tree := load_html(page.body)) is None:
             raise Rejected(NO_ENTRY)
-        masthead = read_masthead(tree)
+        masthead = Masthead(tree)
         _refuse_other_pages(masthead, bool(re.search(paper.articles, url)))
         text = article_text(tree, paper.body)
         agency = wire_agency(masthead.bylines, text)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container, Mapping
-from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -16,10 +15,7 @@ from corpora.manifest import Row
 from corpora.outcome import Page
 from scrapers.errors import Rejected
 from scrapers.extract.fragments import own_addresses
-from scrapers.site import NO_ENTRY
-
-if TYPE_CHECKING:
-    from scrapers.site import Site
+from scrapers.site import NO_ENTRY, Site
 
 ATTRIBUTE = re.compile(r"(.*?)(?:::attr\(([\w:-]+)\)|::text)?\s*", re.DOTALL)
 NEVER_TEXT = "script, style, object, noscript, template"
@@ -35,19 +31,19 @@ SHORTEST_GUESS, LONGEST_NOTICE = 60, 600  # characters
 
 
 def check_selector(key: str, selector: str | None) -> None:
-    if selector is None:
-        return
+    empty = LexborHTMLParser("")
     try:
-        LexborHTMLParser("").css(selector if key == "ignore" else _parts(selector)[0])
+        if selector is not None and key == "ignore":
+            empty.css(selector)
+        _find(empty, selector)
     except SelectolaxError as error:
         raise NliError(f'{key} = {selector!r} is no CSS selector, such as "div.entry".') from error
 
 
-def _parts(selector: str) -> tuple[str, str | None]:
-    """The selector itself, and the attribute that it asks for."""
-    found = ATTRIBUTE.fullmatch(selector)
-    assert found
-    return found[1], found[2]
+def _find(tree: LexborHTMLParser, selector: str | None) -> tuple[list[LexborNode], str | None]:
+    """The elements that a selector finds, and the attribute that it asks for."""
+    parts = None if selector is None else ATTRIBUTE.fullmatch(selector)
+    return (tree.css(parts[1]), parts[2]) if parts else ([], None)
 
 
 def words_in(node: LexborNode | None) -> str | None:
@@ -88,7 +84,7 @@ def labelled_document(
     return document
 
 
-def selected_document(site: "Site", page: Page, row: Row) -> Document:
+def selected_document(site: Site, page: Page, row: Row) -> Document:
     from w3lib.encoding import html_to_unicode
 
     _, html = html_to_unicode(page.content_type, page.body)
@@ -117,7 +113,7 @@ def _l1_names(stated: str) -> list[str]:
     return [stated] if find_l1(stated) else list(filter(None, names))
 
 
-def _select(site: "Site", html: str) -> Mapping[str, str | None] | None:
+def _select(site: Site, html: str) -> Mapping[str, str | None] | None:
     tree = LexborHTMLParser(html)
     _remove(tree.css(site.ignore) if site.ignore else [])
     found = {
@@ -136,8 +132,8 @@ def _select(site: "Site", html: str) -> Mapping[str, str | None] | None:
 
 def _shown(tree: LexborHTMLParser, selector: str | None) -> list[LexborNode]:
     """The elements whose own words a selector takes."""
-    css, attribute = _parts(selector or "")
-    return tree.css(css) if css and not attribute else []
+    nodes, attribute = _find(tree, selector)
+    return [] if attribute else nodes
 
 
 def _remove(nodes: list[LexborNode]) -> None:
@@ -146,29 +142,22 @@ def _remove(nodes: list[LexborNode]) -> None:
 
 
 def _values(tree: LexborHTMLParser, selector: str | None) -> list[str]:
-    if not selector:
-        return []
-    css, attribute = _parts(selector)
-    values = (n.attributes.get(attribute) if attribute else words_in(n) for n in tree.css(css))
+    nodes, attribute = _find(tree, selector)
+    values = (node.attributes.get(attribute) if attribute else words_in(node) for node in nodes)
     return [value.strip() for value in values if value]
 
 
 def _date(tree: LexborHTMLParser, selector: str | None) -> str | None:
     """An element's text without its children comes first, since tags may follow the date."""
-    if not selector:
-        return None
-    css, attribute = _parts(selector)
-    node = None if attribute else tree.css_first(css)
-    spellings = [node.text(deep=False) if node else "", *_values(tree, selector)]
+    direct_text = [node.text(deep=False) for node in _shown(tree, selector)[:1]]
+    spellings = direct_text + _values(tree, selector)
     return next(filter(None, map(read_day, spellings)), None)
 
 
 def _selected_text(tree: LexborHTMLParser, selector: str) -> str | None:
-    css, attribute = _parts(selector)
-    if attribute:
-        return "\n".join(_values(tree, selector)) or None
-    nodes = _outermost(tree.css(css))
-    return "\n".join(map(lines_in, nodes)) if nodes else None
+    if nodes := _outermost(_shown(tree, selector)):
+        return "\n".join(map(lines_in, nodes))
+    return "\n".join(_values(tree, selector)) or None
 
 
 def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:

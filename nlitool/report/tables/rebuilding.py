@@ -44,10 +44,9 @@ def verification_tables(result: "Verification") -> list[Table]:
     if result.extra:
         tables[0].notes.append(f"{result.extra:,} documents are not in the manifest.")
     changed = [(address,) for address in result.changed]
-    relabelled = [(row.address, row.listed_l1, row.l1) for row in result.l1_differences]
     for title, columns, rows in (
         ("Changed texts", ["Address"], changed),
-        ("Other L1 than the manifest's", ["Address", "Manifest", "Page"], relabelled),
+        ("Other L1 than the manifest's", ["Address", "Manifest", "Page"], result.l1_differences),
     ):
         if rows:
             more = [f"The JSON output lists all {len(rows):,}."] if len(rows) > SHOWN_ROWS else []
