@@ -12,6 +12,7 @@ from corpora.batches import batches
 from corpora.document import Document
 from corpora.errors import NliError
 from corpora.languages import is_in_language, likeliest_language, other_language_flag
+from corpora.progress import Progress
 from corpora.text import measured
 
 if TYPE_CHECKING:  # the second process starts sooner without it
@@ -22,6 +23,7 @@ if TYPE_CHECKING:  # the second process starts sooner without it
 BATCH_CHARACTERS = 2**17  # a batch fits into a pipe's buffer
 LARGE_IMPORT, MOST_WAITING = 64, 256  # in batches
 NEARLY_ALL, TEXTS_SAMPLED = 0.8, 100
+EMPTY = "empty texts"
 
 log = logging.getLogger("nlitool")
 
@@ -30,32 +32,41 @@ Finding = tuple[str | None, int, str, bool]
 Examined = Iterator[tuple[list[Document], list[Finding]]]
 
 
-def examined(documents: Iterable[Document], reading: "Reading") -> Iterator[Document]:
-    """A reader's documents, in their order, made ready for the store."""
+def examined(
+    documents: Iterable[Document], reading: "Reading", progress: Progress
+) -> Iterator[Document]:
+    """A reader's documents, in their order and less the empty ones, made ready for the store."""
     flag = other_language_flag(reading.language)
-    texts = newly_flagged = 0
+    newly_flagged = 0
     sample: list[Document] = []
     for batch, findings in _examined_batches(documents, reading.language):
+        reading.texts_read += len(batch)
+        progress(reading.texts_read, None)
         for document, (clean, tokens, digest, in_language) in zip(batch, findings, strict=True):
             document.tokens, document.text_hash = tokens, digest
             if clean is not None:
                 document.text = clean
-            texts += bool(tokens)
-            if tokens and not in_language and flag not in document.flags:
+            if not document.text:
+                reading.skip(EMPTY)
+                continue
+            if not in_language and flag not in document.flags:
                 document.flags += (flag,)
                 newly_flagged += 1
                 if len(sample) < TEXTS_SAMPLED:
                     sample.append(document)
             yield document
-    is_nearly_all = newly_flagged > 1 and newly_flagged >= NEARLY_ALL * texts
+    texts = reading.texts_read - reading.skipped[EMPTY]
     # A stream of tweets is in many languages by nature.
-    if is_nearly_all and reading.card.name != "tweets" and not _are_in_their_l1s(sample):
+    if newly_flagged >= max(2, NEARLY_ALL * texts) and reading.card.name != "tweets":
         which = f"{newly_flagged:,} of the {texts:,} texts in {reading.path}"
         _refuse_other_language(sample, which, reading.language)
 
 
 def _refuse_other_language(sample: list[Document], which: str, expected: str) -> None:
     """Stop if most of the texts are clearly in some other language. Otherwise only warn."""
+    in_l1 = sum(is_in_language(document.text, document.l1) for document in sample if document.l1)
+    if in_l1 >= NEARLY_ALL * len(sample):  # they are imported in order to be translated
+        return
     guesses = Counter(filter(None, (likeliest_language(document.text) for document in sample)))
     del guesses[expected]
     if 2 * guesses.total() < len(sample):
@@ -69,12 +80,6 @@ def _refuse_other_language(sample: list[Document], which: str, expected: str) ->
         f"{which} are not in {expected}, so nothing was imported. They look like {language}. Name "
         f'the language that they are written in, as in `language="{language}"`.'
     )
-
-
-def _are_in_their_l1s(documents: list[Document]) -> bool:
-    """Such texts are imported in order to be translated."""
-    in_l1 = sum(is_in_language(document.text, document.l1) for document in documents if document.l1)
-    return in_l1 >= NEARLY_ALL * len(documents)
 
 
 def _examine(texts: list[str], language: str) -> list[Finding]:
@@ -124,6 +129,7 @@ def _in_second_process(
             with _noticing_a_stop():
                 done = batch, here.recv()
     yield done
+    process.join()
 
 
 @contextmanager

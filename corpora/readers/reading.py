@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from corpora.document import ENGLISH, Document, Flag, pseudonym
+from corpora.document import Document, Flag, pseudonym
 from corpora.errors import NliError
 from corpora.files.kinds import refuse_other_kinds
 from corpora.files.member import Member
@@ -36,12 +36,13 @@ class Reading:
     path: Path
     members: list[Member]
     card: Card
-    corpus: str = ""
-    family: str = ""
-    options: ReadOptions = field(default_factory=ReadOptions)
+    corpus: str
+    family: str
+    options: ReadOptions
+    language: str
     skipped: Counter[str] = field(default_factory=Counter)
-    language: str = ENGLISH
     notes: list[str] = field(default_factory=list)
+    texts_read: int = 0
 
     def matching(self, pattern: str) -> list[Member]:
         """The files whose path ends in a match of the regular expression, in any letter case."""

@@ -2,18 +2,19 @@
 
 import hashlib
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from corpora.errors import NliError, UsageError, suggestion
+from corpora.options import Option
 from corpora.progress import Progress, silent
 from corpora.readers.card import Card
 from corpora.readers.fetched import URL_LISTS
 from corpora.readers.registry import all_cards, spelled
 from corpora.store.connection import Store
-from nlitool.datasets.importing import Imported, import_corpus
-from nlitool.result import Result
+from nlitool.datasets.importing import CorpusName, Imported, Language, import_corpus
+from nlitool.result import Result, as_json
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Catalog(Result):
     cards: list[Card]
 
     def to_json(self) -> dict[str, Any]:
-        return {"corpora": [asdict(card) for card in self.cards]}
+        return {"corpora": as_json(self.cards)}
 
 
 def catalog(name: str | None = None) -> Catalog:
@@ -64,19 +65,23 @@ def get_corpus(
     store: Store,
     name: str,
     *,
-    corpus: str | None = None,
-    language: str | None = None,
-    folder: str | os.PathLike[str] | None = None,
-    url: str | None = None,
+    corpus: CorpusName = None,
+    language: Language = None,
+    folder: Annotated[
+        str | os.PathLike[str] | None,
+        Option(
+            "Where to keep the file. By default it is your cache folder.",
+            "FOLDER",
+            flags=("--to",),
+            typed_as=Path,
+        ),
+    ] = None,
+    url: Annotated[
+        str | None, Option("Download the file from this address instead.", "URL", flags=("--url",))
+    ] = None,
     progress: Progress = silent,
 ) -> Downloaded:
-    """Download a corpus and import it. Calling this accepts the licence on the corpus's card.
-
-    Args:
-        language: Which part to import, of a corpus that has several target languages.
-        folder: Where the file is kept, and a broken download resumed; by default the user's cache.
-        url: Another address for the same file.
-    """
+    """Download a corpus and import it. Calling this accepts the licence on the corpus's card."""
     from platformdirs import user_cache_path
 
     from corpora.files.download import download

@@ -1,19 +1,18 @@
 """Importing corpus files into the store."""
 
-import logging
 import os
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from corpora.document import family_names
 from corpora.errors import NliError
 from corpora.files.archives import open_members
 from corpora.l1 import require_l1
+from corpora.options import Option
 from corpora.progress import Progress, silent
-from corpora.readers.exported import Provenance, provenance
+from corpora.readers.exported import provenance
 from corpora.readers.intake import Intake
 from corpora.readers.options import ReadOptions
 from corpora.readers.reading import Reading
@@ -24,7 +23,17 @@ from corpora.store.documents import count_flags
 from corpora.store.update import OnConflict
 from nlitool.result import Result
 
-log = logging.getLogger("nlitool")
+CorpusName = Annotated[
+    str | None, Option("The corpus to make or add to. The default is the format's name.", "NAME")
+]
+Language = Annotated[
+    str | None,
+    Option(
+        "The language that the texts are written in, such as German. By default it is that of the "
+        "corpus or the format, and otherwise English.",
+        "NAME",
+    ),
+]
 
 
 @dataclass
@@ -63,7 +72,7 @@ class Imported(Result):
         return self.added + self.updated + self.unchanged
 
     def to_json(self) -> dict[str, Any]:
-        return {"documents": self.documents} | asdict(self)
+        return {"documents": self.documents} | super().to_json()
 
 
 def import_corpus(
@@ -71,27 +80,32 @@ def import_corpus(
     format: str,
     path: str | os.PathLike[str],
     *,
-    corpus: str | None = None,
-    family: str | None = None,
-    language: str | None = None,
+    corpus: CorpusName = None,
+    family: Annotated[
+        str | None, Option("The source of the texts, if other corpora share it.", "NAME")
+    ] = None,
+    language: Language = None,
     options: ReadOptions | None = None,
-    on_conflict: OnConflict | str = OnConflict.STOP,
+    on_conflict: Annotated[
+        OnConflict | str,
+        Option(
+            "What to do when a text contradicts one that came from another file. The default is "
+            "to stop.",
+            typed_as=OnConflict,
+        ),
+    ] = OnConflict.STOP,
     progress: Progress = silent,
 ) -> Imported:
     """Read a file, folder or archive into a corpus: all of it, or on an error nothing.
 
+    A new version of a file takes the place of the earlier one.
+
     Args:
         format: A name from `catalog`, such as "fce", "table" or "folder".
-        corpus: The corpus to make or add to; by default, the format's name.
-        family: The source of the texts, where the format does not tell it.
-        language: What the texts are written in. By default it is that of the existing corpus or
-            of the format, else English.
         options: Columns, labels and patterns of the user's own files.
-        on_conflict: "stop", "replace", "keep" or "keep-both", for a text that contradicts one
-            which the corpus has from another file. A new version of the same file is no conflict:
-            it takes the place of the earlier one.
     """
     options, path, asked = options or ReadOptions(), Path(path), find_reader(format)
+    name = asked.CARD.name if corpus is None else corpus
     if options.l1:
         require_l1(options.l1)
     with (
@@ -99,52 +113,34 @@ def import_corpus(
         store.large_transaction(),
     ):
         reader = reader_for(asked, members)
-        name = asked.CARD.name if corpus is None else corpus
-        exported = provenance(members)
+        card, exported = reader.CARD, provenance(members)
         named = family and (family_named_by(family, whole=True) or family)
         travelled = None if named else _family_of_export(store, exported)
-        guessed = reader.CARD.family or family_named_by(name) or family_named_by(path.name)
-        language = _language_of(store, name, language, exported, reader.CARD.language)
-        stored = _corpus_for(store, name, named or travelled or guessed, reader.CARD.name, language)
-        reading = Reading(
-            path, members, reader.CARD, name, stored.family, options, language=language
+        guessed = card.family or family_named_by(name) or family_named_by(path.name)
+        stated = language or exported.get("language")
+        language = (
+            require_l1(stated).name if stated else (find_corpus(store, name) or card).language
         )
+        stored = _corpus_for(store, name, named or travelled or guessed, card.name, language)
+        reading = Reading(path, members, card, name, stored.family, options, language)
         intake = Intake(store, reading, OnConflict.named(on_conflict))
         intake.run(reader.read(reading), progress)
         if travelled:
-            reading.family = _joined_families([stored.family, *intake.families])
+            reading.family = _joined_families(stored.family, *intake.families)
             set_family(store, name, reading.family)
-    if unknown := intake.unknown_labels():
-        log.warning(
-            f"{unknown.total():,} texts have no L1, since their label is no known language: "
-            f"{intake.label_advice()}, and import again."
-        )
-    if renamed := intake.changes["renamed"]:
-        log.warning(f"{renamed:,} texts had an id that was taken, and got one like 7~2 for 7.")
     return _summary(store, intake)
 
 
-def _joined_families(families: Iterable[str]) -> str:
+def _joined_families(*families: str) -> str:
     """An export of several corpora makes a corpus of all their families, as in "fce+lang8"."""
     return "+".join(sorted({part for family in families for part in family_names(family)}))
 
 
-def _family_of_export(store: Store, exported: Provenance) -> str | None:
-    if exported.families:
-        return _joined_families(exported.families)
-    for name in exported.corpora:
-        known = find_corpus(store, name)
-        return known.family if known else family_named_by(name)
-    return None
-
-
-def _language_of(
-    store: Store, name: str, asked: str | None, exported: Provenance, default: str
-) -> str:
-    if stated := asked or min(exported.languages, default=None):
-        return require_l1(stated).name
-    existing = find_corpus(store, name)
-    return existing.language if existing else default
+def _family_of_export(store: Store, exported: dict[str, str]) -> str | None:
+    if family := exported.get("family"):
+        return _joined_families(family)
+    known = find_corpus(store, name := exported.get("corpus", ""))
+    return known.family if known else family_named_by(name)
 
 
 def _corpus_for(store: Store, name: str, family: str | None, source: str, language: str) -> Corpus:
@@ -154,7 +150,7 @@ def _corpus_for(store: Store, name: str, family: str | None, source: str, langua
             f"Corpus {name!r} holds {stored.source} data, which must not mix with {source} data. "
             "Name another with `corpus=`."
         )
-    if family and _joined_families([family, stored.family]) != _joined_families([stored.family]):
+    if family and not family_names(family) <= family_names(stored.family):
         raise NliError(
             f"Corpus {name!r} is of family {stored.family!r}, and these texts are of {family!r}. "
             f'Name another with `corpus=`, or add `family="{stored.family}"`.'
@@ -174,7 +170,7 @@ def _summary(store: Store, intake: Intake) -> Imported:
         corpus=reading.corpus,
         family=reading.family,
         format=reading.card.name,
-        read=intake.texts_read,
+        read=reading.texts_read,
         added=intake.changes["added"],
         updated=intake.changes["updated"],
         unchanged=intake.changes["unchanged"],
@@ -186,7 +182,7 @@ def _summary(store: Store, intake: Intake) -> Imported:
         l1s=dict(sorted(l1s.items(), key=lambda pair: (-pair[1], pair[0]))),
         unlabelled=intake.labels.total() - l1s.total(),
         labels=labels,
-        unknown_labels=dict(intake.unknown_labels().most_common()),
+        unknown_labels=dict(intake.unknown_labels.most_common()),
         personal=sorted(intake.personal_columns),
         notes=reading.notes,
         language=reading.language,
