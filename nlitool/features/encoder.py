@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from corpora.errors import NliError
 from nlitool.features.batch import Batch
 from nlitool.features.findings import Description, Occurrences
-from nlitool.features.keys import SEED
+from nlitool.features.keys import SEED, Keys
 from nlitool.features.resources import files_hash
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
@@ -90,14 +90,18 @@ def model_revision(model: str) -> str:
     return Path(config).parent.name
 
 
+def dimension_keys(width: int) -> Keys:
+    return np.arange(1, width + 1, dtype=np.uint64) * SEED
+
+
 @dataclass(frozen=True)
 class Vectors:
-    rows: NDArray[np.float32]
+    rows: NDArray[np.float16]
 
     def occurrences(self) -> Occurrences:
         texts, width = self.rows.shape
-        keys = np.arange(1, width + 1, dtype=np.uint64) * SEED
-        return Occurrences(np.tile(keys, texts), np.arange(texts + 1) * width, self.rows.ravel())
+        keys, values = np.tile(dimension_keys(width), texts), self.rows.astype(np.float32).ravel()
+        return Occurrences(keys, np.arange(texts + 1) * width, values)
 
     def describe(self, occurrence: int) -> Description:
         return Description(f"encoder dimension {occurrence % self.rows.shape[1]}", None)
@@ -118,5 +122,4 @@ def neuron_activations(
 
 
 def _vectors(packed: Sequence[bytes]) -> Vectors:
-    rows = np.frombuffer(b"".join(packed), "<f2").reshape(len(packed), -1)
-    return Vectors(rows.astype(np.float32))
+    return Vectors(np.frombuffer(b"".join(packed), "<f2").reshape(len(packed), -1))

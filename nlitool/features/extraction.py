@@ -1,14 +1,12 @@
 """Running feature types over many texts, a batch at a time."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-import numpy as np
 from xxhash import xxh3_128_hexdigest
 
 from corpora.batches import batches
@@ -20,7 +18,7 @@ from nlitool.features.annotate.cache import Cache, Kept, MemoryCache
 from nlitool.features.annotate.model import model_for, parser_version
 from nlitool.features.batch import Batch
 from nlitool.features.encoder import DEFAULT_ENCODER, Encoder
-from nlitool.features.findings import Findings, string_key
+from nlitool.features.findings import Findings
 from nlitool.features.table import ENGLISH_ONLY, FEATURES
 from nlitool.parallel import Workers
 
@@ -50,11 +48,6 @@ class Extraction:
             return None
         options = dict(self.options)
         return self.type, options["model"], options["lower"], options["upper"]
-
-    @cached_property
-    def salt(self) -> np.uint64:
-        """Keeps these keys apart from those of other extractions in the same matrix."""
-        return np.uint64(string_key(json.dumps(asdict(self), default=str)))
 
     def check_language(self, language: str) -> None:
         options = dict(self.options)

@@ -40,6 +40,13 @@ def _without_foreign_script(text: str, language: str) -> str:
     return text if text.isascii() else BEYOND_ASCII.sub(lambda run: dropped(run[0]), text)
 
 
+def _with_single_spaces(text: str) -> str:
+    """A text that has them already is not copied. No white space but the space is printable."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
+    return " ".join(text.split())
+
+
 @dataclass(frozen=True)
 class Preparation:
     """The `[prepare]` table of a recipe."""
@@ -64,7 +71,7 @@ class Preparation:
             text = _without_foreign_script(text, language)
         if self.mask_names:
             text = mask_names(text, language)
-        return " ".join(text.split()) if self.collapse_spaces else text
+        return _with_single_spaces(text) if self.collapse_spaces else text
 
 
 def prepare_texts(

@@ -117,9 +117,9 @@ class Counts:
 
     def _find_features(self) -> NDArray[np.float32]:
         matrix = build_matrix(self._texts, [self._extraction], self._extractor)
-        self._columns = matrix.columns
-        self._offsets = np.append(0, matrix.spans[:, 0, 1])
-        return matrix.values if len(matrix.values) else np.ones(len(matrix.columns), np.float32)
+        entries = matrix.entries(np.arange(len(self._texts)), matrix.extractions)
+        self._offsets, self._columns = entries.offsets[0], entries.columns
+        return entries.values if len(entries.values) else np.ones(len(entries.columns), np.float32)
 
     def _find_errors(self) -> NDArray[np.float32]:
         errors = [annotated_errors(text) or [] for text in self._texts]

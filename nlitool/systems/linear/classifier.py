@@ -38,8 +38,9 @@ class LinearClassifier:
         return self.settings.classifier.scheme == "one-against-one"
 
     def scores(self, examples: Examples) -> Scores:
-        batches = self.vectorizer.transform_in_batches(examples)
-        margins = np.vstack([rows @ self.coefficients for rows in batches]) + self.intercepts
+        batches = self.vectorizer.batches(examples, np.arange(len(examples)))
+        weighted = (self.vectorizer.weighted_rows(examples[batch]) for batch in batches)
+        margins = np.vstack([rows.times(self.coefficients) for rows in weighted]) + self.intercepts
         if not self.is_pairwise:
             return margins
         # Votes decide, and the summed margins break ties, as in scikit-learn.

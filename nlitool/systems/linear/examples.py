@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from corpora.document import Document
 from corpora.sketches import spans
+from nlitool.features.extraction import Extraction
 from nlitool.features.keys import Offsets, offsets_of
-from nlitool.features.matrix import Matrix
+from nlitool.features.matrix import Entries, Matrix
 from nlitool.parallel import Workers
 from nlitool.systems.system import Labels, Rows
 
@@ -40,6 +41,11 @@ class Examples:
         sizes = np.diff(self.offsets)[chosen]
         rows = self.rows[spans(self.offsets[:-1][chosen], sizes)]
         return Examples(self.matrix, rows, offsets_of(sizes), self.documents[chosen])
+
+    def entries(self, extractions: Sequence[Extraction]) -> Entries:
+        """As the matrix gives them, with the offsets of examples in place of those of texts."""
+        entries = self.matrix.entries(self.rows, extractions)
+        return entries._replace(offsets=entries.offsets.take(self.offsets, axis=1))
 
     def joined(self, groups: Sequence[Sequence[int]]) -> "Examples":
         """One example for each group of these single texts."""

@@ -5,67 +5,94 @@ a batch at a time, so that a large corpus is never in memory twice.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from nlitool.features.blocks import Floats as Floats
 from nlitool.features.extraction import Extraction
-from nlitool.features.keys import Offsets
+from nlitool.features.keys import Offsets, offsets_of
 from nlitool.features.vocabulary import Columns
 from nlitool.systems.linear.examples import Examples
 from nlitool.systems.system import Rows
 
-Floats = NDArray[np.float32]
-
 BATCH_ENTRIES = 4_000_000
 AS_IS, UNIT_GROUP, UNIT_TEXT, CENTRED = range(4)
 RULE = np.dtype(
-    [(name, np.int64) for name in ("extraction", "counted", "logarithm", "scaling")]
+    [(name, np.int64) for name in ("counted", "has_repeats", "logarithm", "scaling")]
     + [("weight", np.float64)]
 )
 """How one feature group is weighted."""
+HALF_FLOATS = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+"""Each half-precision number by its bits. Numba has no such type, and NumPy converts it slowly."""
+
+
+class WeightedRows(NamedTuple):
+    """A row for each example. The encoder's vectors are kept dense, which is many times faster.
+
+    Without an encoder, `vectors` has no columns.
+    """
+
+    sparse: csr_array
+    vectors: Floats
+    vector_features: Columns
+    """The feature that each column of `vectors` stands for."""
+
+    def times(self, coefficients: Floats) -> Floats:
+        return self.sparse @ coefficients + self.vectors @ coefficients[self.vector_features]
+
+    def all_sparse(self) -> csr_array:
+        count, width = self.vectors.shape
+        if not width:
+            return self.sparse
+        columns, offsets = np.tile(self.vector_features, count), np.arange(count + 1) * width
+        return self.sparse + csr_array((self.vectors.ravel(), columns, offsets), self.sparse.shape)
+
+
+def split_into_batches(
+    examples: Examples, extractions: Sequence[Extraction], order: Rows
+) -> list[Rows]:
+    """Cut `order` into runs whose rows have a bounded size."""
+    matrix = examples.matrix
+    sparse = [each for each in extractions if each in matrix.blocks]
+    totals = offsets_of(matrix.sizes(examples.rows, sparse).sum(axis=0))
+    # An entry of a vector needs no column beside it, so it takes half the room.
+    dense = sum(matrix.vectors[each].shape[1] for each in extractions if each.encoding) // 2
+    batch_numbers = np.cumsum(np.diff(totals[examples.offsets])[order] + dense) // BATCH_ENTRIES
+    return np.split(order, np.flatnonzero(np.diff(batch_numbers)) + 1)
 
 
 @njit(cache=True, nogil=True)
-def _count_examples(
-    spans: NDArray[np.int64], columns: Columns, offsets: Offsets, tally: Columns
-) -> None:
-    """A row of `tally` holds a column's count, and the last example that had the column."""
-    for example in range(1, len(offsets)):
-        for text in range(offsets[example - 1], offsets[example]):
-            for extraction in range(spans.shape[1]):
-                for entry in range(spans[text, extraction, 0], spans[text, extraction, 1]):
-                    column = np.uint32(columns[np.uint64(entry)])
-                    tally[column, 0] += tally[column, 1] != example
-                    tally[column, 1] = example
+def _count_examples(offsets: Offsets, columns: Columns, numbers: Rows, tally: Columns) -> None:
+    """A row of `tally` holds a column's count, and the number of the last example that had it."""
+    for starts in offsets:
+        for example, number in enumerate(numbers):
+            for column in columns[starts[example] : starts[example + 1]]:
+                tally[np.uint32(column), 0] += tally[np.uint32(column), 1] != number
+                tally[np.uint32(column), 1] = number
 
 
 def document_frequencies(examples: Examples, extractions: Sequence[Extraction]) -> Columns:
     """For each column of the matrix, how many examples have it. Other extractions count as 0."""
     matrix = examples.matrix
-    spans = _spans(examples, [matrix.extractions.index(each) for each in extractions])
+    block_of = {each: matrix.blocks[each] for each in extractions if each in matrix.blocks}
+    counted_for = {block: each for each, block in block_of.items()}
+    distinct = list(counted_for.values())
     tally = np.zeros((len(matrix.keys), 2), np.int32)
-    _count_examples(spans, matrix.columns, examples.offsets, tally)
-    return tally[:, 0].copy()
-
-
-def _spans(examples: Examples, extractions: Sequence[int] | Rows) -> NDArray[np.int64]:
-    return examples.matrix.spans[examples.rows].take(extractions, axis=1)
-
-
-def _sizes(spans: NDArray[np.int64], offsets: Offsets) -> Offsets:
-    """The most entries that each example's row can have."""
-    totals = np.r_[0, np.cumsum((spans[..., 1] - spans[..., 0]).sum(axis=1))]
-    return np.diff(totals[offsets])
-
-
-def split_into_batches(examples: Examples, rules: NDArray[np.void], order: Rows) -> list[Rows]:
-    """Cut `order` into runs whose rows have a bounded size."""
-    sizes = _sizes(_spans(examples, rules["extraction"]), examples.offsets)
-    batch_numbers = np.cumsum(sizes[order]) // BATCH_ENTRIES
-    return np.split(order, np.flatnonzero(np.diff(batch_numbers)) + 1)
+    for batch in split_into_batches(examples, distinct, np.arange(len(examples))):
+        offsets, columns, _ = examples[batch].entries(distinct)
+        _count_examples(offsets, columns, batch + 1, tally)
+    counts = np.zeros(len(tally), np.int32)
+    for each in extractions:
+        if each in block_of:
+            counted = matrix.columns_of(counted_for[block_of[each]])
+            counts[matrix.columns_of(each)] = tally[counted, 0]
+        else:
+            counts[matrix.columns_of(each)] = len(examples)
+    return counts
 
 
 @njit(inline="always")
@@ -88,10 +115,10 @@ def _merge_repeats(values: Floats, columns: Columns, is_summed: bool, first_plac
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _fill_rows(
-    spans: NDArray[np.int64],
+    matrix_offsets: Offsets,
     matrix_columns: Columns,
     matrix_values: Floats,
-    text_offsets: Offsets,
+    text_counts: Offsets,
     rules: NDArray[np.void],
     column_map: Columns,
     weights: Floats,
@@ -103,23 +130,23 @@ def _fill_rows(
 ) -> None:
     """Fill `values`, `columns` and `offsets`. `first_places` is scratch."""
     filled = 0
-    for example in range(len(text_offsets) - 1):
-        texts = range(text_offsets[example], text_offsets[example + 1])
+    for example, text_count in enumerate(text_counts):
         text_squares, unit_text_end = 0.0, filled
         for number, rule in enumerate(rules):
             first, has_values = filled, rule.counted and len(matrix_values) > 0
-            for text in texts:
-                # With no branch on the column, the processor fetches many from memory at once.
-                for entry in range(spans[text, number, 0], spans[text, number, 1]):
-                    column = column_map[np.uint32(matrix_columns[np.uint64(entry)])]
-                    columns[np.uint64(filled)] = column
-                    values[np.uint64(filled)] = matrix_values[np.uint64(entry)] if has_values else 1
-                    filled += column >= 0
+            # With no branch on the column, the processor fetches many from memory at once.
+            for entry in range(
+                matrix_offsets[number, example], matrix_offsets[number, example + 1]
+            ):
+                column = column_map[np.uint32(matrix_columns[np.uint64(entry)])]
+                columns[np.uint64(filled)] = column
+                values[np.uint64(filled)] = matrix_values[np.uint64(entry)] if has_values else 1
+                filled += column >= 0
             group, group_columns = values[first:filled], columns[first:filled]
             if rule.scaling == CENTRED:
                 for place in range(len(group)):
                     group[place] -= centres[np.uint32(group_columns[place])]
-            if (rule.counted and rule.scaling != CENTRED) or len(texts) > 1:
+            if (rule.has_repeats and rule.scaling != CENTRED) or text_count > 1:
                 filled = first + _merge_repeats(group, group_columns, rule.counted, first_places)
                 group = values[first:filled]
             if rule.logarithm:
@@ -137,7 +164,7 @@ def _fill_rows(
                 text_squares += squares * scale * scale
                 unit_text_end = filled  # these groups come first, so they are one run
             elif rule.counted:
-                scale /= len(texts)
+                scale /= text_count
             for place in range(len(group)):
                 group[place] *= np.float32(scale)
         if text_squares:
@@ -146,23 +173,21 @@ def _fill_rows(
         offsets[example + 1] = filled
 
 
-def weighted_rows(
+def sparse_rows(
     examples: Examples,
+    extractions: Sequence[Extraction],
     rules: NDArray[np.void],
     column_map: Columns,
     weights: Floats,
     centres: Floats,
 ) -> csr_array:
     """`column_map` has, for each column of the matrix, its column in these rows, or -1."""
-    matrix, spans = examples.matrix, _spans(examples, rules["extraction"])
-    room = _sizes(spans, examples.offsets).sum()
-    values, columns = np.empty(room, np.float32), np.empty(room, np.int32)
+    entries = examples.entries(extractions)
+    values, columns = np.empty(len(entries.columns), np.float32), np.empty_like(entries.columns)
     offsets = np.zeros(len(examples) + 1, np.int32)
     _fill_rows(
-        spans,
-        matrix.columns,
-        matrix.values,
-        examples.offsets,
+        *entries,
+        np.diff(examples.offsets),
         rules,
         column_map,
         weights,
@@ -173,3 +198,36 @@ def weighted_rows(
         np.empty(len(weights), np.int32),
     )
     return csr_array((values, columns, offsets), (len(examples), len(weights)))
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _fill_vectors(
+    bits: NDArray[np.uint16],
+    rows: Rows,
+    offsets: Offsets,
+    weights: Floats,
+    centres: Floats,
+    out: Floats,
+) -> None:
+    for example, vector in enumerate(out):
+        texts = rows[offsets[example] : offsets[example + 1]]
+        for dimension in range(len(vector)):
+            vector[dimension] = 0
+        for text in texts:
+            for dimension in range(len(vector)):
+                vector[dimension] += HALF_FLOATS[bits[text, dimension]]
+        share = np.float32(1 / len(texts))
+        for dimension in range(len(vector)):
+            vector[dimension] = (share * vector[dimension] - centres[dimension]) * weights[
+                dimension
+            ]
+
+
+def mean_vectors(
+    examples: Examples, extraction: Extraction, weights: Floats, centres: Floats
+) -> Floats:
+    """The mean of the vectors of each example's texts, less `centres` and times `weights`."""
+    bits = examples.matrix.vectors[extraction].view(np.uint16)
+    vectors = np.empty((len(examples), bits.shape[1]), np.float32)
+    _fill_vectors(bits, examples.rows, examples.offsets, weights, centres, vectors)
+    return vectors

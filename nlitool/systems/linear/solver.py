@@ -10,12 +10,11 @@ from functools import cache
 
 import numpy as np
 from numba import njit
-from scipy.sparse import csr_array
 
 from nlitool.features.vocabulary import Columns
 from nlitool.systems.linear.examples import TrainingSet
 from nlitool.systems.linear.lanes import LANES, add_times, load, padded_zeros, store
-from nlitool.systems.linear.rows import Floats
+from nlitool.systems.linear.rows import Floats, WeightedRows
 from nlitool.systems.linear.vectorizer import Vectorizer
 from nlitool.systems.system import Rows
 
@@ -24,7 +23,7 @@ log = logging.getLogger("nlitool")
 RIDGE, SVM, LOGISTIC = range(3)
 LOSSES = {"ridge": RIDGE, "svm": SVM, "logistic": LOGISTIC}
 MOST_EPOCHS = 500
-MOST_BATCHES_KEPT = 8
+MOST_BATCHES_KEPT = 20
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -46,11 +45,20 @@ def _logistic_dual(margin: float, old: float, squares: float, cost: float) -> fl
     return cost * share - slope * step
 
 
+@njit(inline="always", fastmath=True)
+def _dot(first: Floats, second: Floats) -> np.float32:
+    total = np.float32(0)
+    for place in range(len(first)):
+        total += first[place] * second[place]
+    return total
+
+
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _sweep(
     values: Floats,
     columns: Columns,
     offsets: Columns,
+    vectors: Floats,
     order: Rows,
     examples: Rows,
     targets: Floats,
@@ -60,6 +68,7 @@ def _sweep(
     bias: float,
     duals: Floats,
     coefficients: Floats,
+    vector_coefficients: Floats,
     work: Floats,
 ) -> float:
     """Update each row's dual variables once. Return the sum of squares of how far margins moved."""
@@ -67,12 +76,11 @@ def _sweep(
     intercepts = len(coefficients) - stride
     for row in order:
         example, start, end = examples[row], offsets[row], offsets[row + 1]
-        row_values, row_columns = values[start:end], columns[start:end]
+        row_values, row_columns, vector = values[start:end], columns[start:end], vectors[row]
         cost, squares = costs[example], np.float32(bias)
-        for entry in range(len(row_values)):
-            squares += row_values[entry] * row_values[entry]
+        squares += _dot(row_values, row_values) + _dot(vector, vector)
         for k in range(stride):
-            work[k] = 0
+            work[k] = _dot(vector, vector_coefficients[k]) if k < targets.shape[1] else 0
         for lane in range(0, stride, LANES):
             margins = add_times(load(work, lane), bias, load(coefficients, intercepts + lane))
             for entry in range(len(row_values)):
@@ -90,6 +98,9 @@ def _sweep(
                     new = 0
             duals[example, k], work[k] = new, new - old
             largest = max(largest, abs(new - old))
+            step, for_vector = work[k], vector_coefficients[k]
+            for dimension in range(len(vector)):
+                for_vector[dimension] += step * vector[dimension]
         moved += (largest * squares) ** 2
         for lane in range(0, stride if largest else 0, LANES):
             steps, place = load(work, lane), intercepts + lane
@@ -107,20 +118,23 @@ def solve(vectorizer: Vectorizer, training: TrainingSet, targets: Floats, costs:
     rng = np.random.default_rng(training.seed)
     batches = vectorizer.batches(examples, rng.permutation(len(examples)))
 
-    def make_rows(number: int) -> csr_array:
-        return vectorizer.transform(examples[batches[number]])
+    def make_rows(number: int) -> WeightedRows:
+        return vectorizer.weighted_rows(examples[batches[number]])
 
     get_rows = cache(make_rows) if len(batches) <= MOST_BATCHES_KEPT else make_rows
     coefficients = padded_zeros(len(vectorizer.keys) + 1, targets.shape[1])
+    vector_features = vectorizer.weighted_rows(examples[batches[0][:1]]).vector_features
+    vector_coefficients = np.zeros((targets.shape[1], len(vector_features)), np.float32)
     duals = np.zeros_like(targets)
     for _ in range(MOST_EPOCHS):
         order, moved = rng.permutation(len(batches)), 0.0
         for number, rows in zip(order, training.workers.local.imap(get_rows, order), strict=True):
             moved += _sweep(
-                rows.data,
-                rows.indices,
-                rows.indptr,
-                rng.permutation(rows.shape[0]),
+                rows.sparse.data,
+                rows.sparse.indices,
+                rows.sparse.indptr,
+                rows.vectors,
+                rng.permutation(len(batches[number])),
                 batches[number],
                 targets,
                 costs,
@@ -129,10 +143,13 @@ def solve(vectorizer: Vectorizer, training: TrainingSet, targets: Floats, costs:
                 float(classifier.intercept),
                 duals,
                 coefficients.ravel(),
+                vector_coefficients,
                 np.empty_like(coefficients[0]),
             )
         if np.sqrt(moved / len(examples)) <= classifier.tolerance:
             break
     else:
         log.warning("Training stopped short of its tolerance. A smaller classifier.C may reach it.")
-    return np.ascontiguousarray(coefficients[:, : targets.shape[1]])
+    solved = np.ascontiguousarray(coefficients[:, : targets.shape[1]])
+    solved[vector_features] = vector_coefficients.T
+    return solved

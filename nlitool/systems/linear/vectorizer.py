@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -14,14 +13,12 @@ from nlitool.features.matrix import Matrix
 from nlitool.features.vocabulary import Columns, Vocabulary
 from nlitool.systems.linear import rows
 from nlitool.systems.linear.examples import Examples
-from nlitool.systems.linear.rows import Floats
+from nlitool.systems.linear.rows import Floats, WeightedRows
 from nlitool.systems.linear.settings import Group, LinearSettings
 from nlitool.systems.system import Rows
 
 GroupNumbers = NDArray[np.int16]
 
-DENSE = {"measure": 1, "vector": 2}
-"""The kinds that are centred and scaled, and their place after the sparse ones in a row."""
 DIRECTIONS, MOST_FOR_WHITENING = 64, 2000
 WHITENING_FLOOR = 0.0013  # no main direction of the vectors keeps more of their variance
 SCALINGS = {"none": rows.AS_IS, "group": rows.UNIT_GROUP, "text": rows.UNIT_TEXT}
@@ -33,7 +30,6 @@ class Vectorizer:
 
     settings: LinearSettings
     keys: Keys
-    """Without their extraction's salt, which depends on where the recipe's files lie."""
     groups: GroupNumbers
     weights: Floats
     centres: Floats
@@ -61,51 +57,71 @@ class Vectorizer:
         self._last_map = matrix.keys, found
         return found
 
-    def _rules(self, matrix: Matrix) -> NDArray[np.void]:
-        rules, scaling = [], SCALINGS[self.settings.classifier.unit_length]
-        for group in sorted(self.settings.groups, key=lambda group: DENSE.get(group.kind, 0)):
-            extraction = group.extraction(self.settings.parser)
-            rule = (
-                matrix.extractions.index(extraction),
-                extraction.counted,
-                group.weighting.values == "log" and group.kind == "presence",
-                rows.CENTRED if group.kind in DENSE else scaling,
-                group.weighting.weight,
-            )
-            rules.append(rule)
-        return np.array(rules, rows.RULE)
-
     def batches(self, examples: Examples, order: Rows) -> list[Rows]:
-        return rows.split_into_batches(examples, self._rules(examples.matrix), order)
+        return rows.split_into_batches(examples, self.settings.group_extractions(), order)
+
+    def weighted_rows(self, examples: Examples) -> WeightedRows:
+        return WeightedRows(self._sparse_rows(examples), *self._vectors(examples))
 
     def transform(self, examples: Examples) -> csr_array:
-        rules, column_map = self._rules(examples.matrix), self.column_map(examples.matrix)
-        result = rows.weighted_rows(examples, rules, column_map, self.weights, self.centres)
-        if (turning := self.whitening if self.damping is None else self.damping) is not None:
-            width = turning.shape[1]  # the encoder's vector ends each row
-            windows = sliding_window_view(result.data, width, writeable=True)
-            vectors = windows[result.indptr[1:] - width]
-            if self.damping is None:
-                vectors = vectors @ turning
-            else:
-                vectors -= vectors @ turning.T @ turning
-            lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-9
-            vectors *= np.float32(rules["weight"][-1]) / lengths
-            windows[result.indptr[1:] - width] = vectors
-        return result
+        return self.weighted_rows(examples).all_sparse()
 
     def transform_in_batches(self, examples: Examples) -> Iterator[csr_array]:
         for batch in self.batches(examples, np.arange(len(examples))):
             yield self.transform(examples[batch])
 
+    def _sparse_rows(self, examples: Examples) -> csr_array:
+        matrix, scaling = examples.matrix, SCALINGS[self.settings.classifier.unit_length]
+        groups = [group for group in self.settings.groups if group.kind != "vector"]
+        groups.sort(key=lambda group: group.kind == "measure")
+        extractions = [group.extraction(self.settings.parser) for group in groups]
+        rules = [
+            (
+                extraction.counted,
+                matrix.has_repeats(extraction),
+                group.weighting.values == "log" and group.kind == "presence",
+                rows.CENTRED if group.kind == "measure" else scaling,
+                group.weighting.weight,
+            )
+            for group, extraction in zip(groups, extractions, strict=True)
+        ]
+        return rows.sparse_rows(
+            examples,
+            extractions,
+            np.array(rules, rows.RULE),
+            self.column_map(matrix),
+            self.weights,
+            self.centres,
+        )
+
+    def _vectors(self, examples: Examples) -> tuple[Floats, Columns]:
+        """The encoder's vectors, and the feature of each dimension. A cutoff keeps all or none."""
+        for group in self.settings.groups:
+            if group.kind == "vector":
+                extraction, matrix = group.extraction(self.settings.parser), examples.matrix
+                features = self.column_map(matrix)[matrix.columns_of(extraction)]
+                if (features >= 0).any():
+                    weights, centres = self.weights[features], self.centres[features]
+                    vectors = rows.mean_vectors(examples, extraction, weights, centres)
+                    return self._damped(vectors, group.weighting.weight), features
+        return np.empty((len(examples), 0), np.float32), np.empty(0, np.int32)
+
+    def _damped(self, vectors: Floats, length: float) -> Floats:
+        if self.damping is not None:
+            vectors -= vectors @ self.damping.T @ self.damping
+        elif self.whitening is not None:
+            vectors = (vectors @ self.whitening).astype(np.float32)
+        else:
+            return vectors
+        vectors *= length / (np.sqrt(np.vecdot(vectors, vectors))[:, None] + 1e-9)
+        return vectors
+
 
 def identify(settings: LinearSettings, matrix: Matrix, columns: Rows) -> tuple[GroupNumbers, Keys]:
-    """For some columns of the matrix, the recipe's group (or -1) and the key without its salt."""
+    """For some columns of the matrix, the recipe's group (or -1) and the key."""
     numbers = {extraction: n for n, extraction in enumerate(settings.group_extractions())}
     groups = np.array([numbers.get(each, -1) for each in matrix.extractions], np.int16)
-    salts = np.array([extraction.salt for extraction in matrix.extractions])
-    origins = matrix.origins[columns]
-    return groups[origins], matrix.keys[columns] ^ salts[origins]
+    return groups[matrix.origins[columns]], matrix.keys[columns]
 
 
 def unweighted(settings: LinearSettings, group: Group, matrix: Matrix) -> Vectorizer:
@@ -144,9 +160,9 @@ def fit_vectorizer(settings: LinearSettings, examples: Examples) -> Vectorizer:
             )
         elif group.kind == "vector":
             sample = examples[np.arange(0, len(examples), -(-len(examples) // MOST_FOR_WHITENING))]
-            _whiten_vectors(
-                vectorizer, column_map, unweighted(settings, group, matrix).transform(sample)
-            )
+            _, vectors, columns = unweighted(settings, group, matrix).weighted_rows(sample)
+            if (features := column_map[columns]).min() >= 0:
+                _whiten_vectors(vectorizer, features, vectors)
     return vectorizer
 
 
@@ -159,12 +175,8 @@ def _scale_measures(vectorizer: Vectorizer, column_map: Columns, raw: csr_array)
         vectorizer.weights[feature] = 1 / (np.ptp(values) or 1)
 
 
-def _whiten_vectors(vectorizer: Vectorizer, column_map: Columns, raw: csr_array) -> None:
+def _whiten_vectors(vectorizer: Vectorizer, features: Columns, vectors: Floats) -> None:
     """Standardise the encoder's dimensions, and find the main directions, which are topics."""
-    features = column_map[raw.indices[: raw.indptr[1]]]
-    if features.min() < 0:
-        return
-    vectors = raw.data.reshape(-1, len(features))
     means, deviations = vectors.mean(axis=0), vectors.std(axis=0)
     scales = 1 / (deviations + 0.05 * deviations.mean() + 1e-6)  # some neurons hardly ever fire
     vectorizer.centres[features], vectorizer.weights[features] = means, scales
