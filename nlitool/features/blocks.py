@@ -42,10 +42,11 @@ def _unpack(
     filled = np.uint64(0)
     for row in rows:
         next_tail = np.uint64(starts[row, 1])
-        for head in heads[starts[row, 0] : starts[row + 1, 0]]:
+        for entry in range(np.uint64(starts[row, 0]), np.uint64(starts[row + 1, 0])):
+            head = np.int64(heads[entry])
             # Arithmetic in place of a branch, which the processor would often guess wrong.
             is_rare = head >> 15
-            rare_column = (head - FIRST_RARE) << 16 | tails[next_tail]
+            rare_column = (head - FIRST_RARE) << 16 | np.int64(tails[next_tail])
             out[filled] = first_column + head + is_rare * (rare_column - head)
             next_tail += np.uint64(is_rare)
             filled += np.uint64(1)

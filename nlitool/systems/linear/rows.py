@@ -19,13 +19,14 @@ from nlitool.features.vocabulary import Columns
 from nlitool.systems.linear.examples import Examples
 from nlitool.systems.system import Rows
 
-BATCH_ENTRIES = 4_000_000
+BATCH_ENTRIES = 1_000_000
 AS_IS, UNIT_GROUP, UNIT_TEXT, CENTRED = range(4)
 RULE = np.dtype(
     [(name, np.int64) for name in ("counted", "has_repeats", "logarithm", "scaling")]
     + [("weight", np.float64)]
 )
 """How one feature group is weighted."""
+LOG_COUNTS = np.r_[0, 1 + np.log(np.arange(1, 256))].astype(np.float32)
 HALF_FLOATS = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
 """Each half-precision number by its bits. Numba has no such type, and NumPy converts it slowly."""
 
@@ -95,22 +96,41 @@ def document_frequencies(examples: Examples, extractions: Sequence[Extraction]) 
     return counts
 
 
-@njit(inline="always")
-def _merge_repeats(values: Floats, columns: Columns, is_summed: bool, first_places: Columns) -> int:
-    """Keep each column once, and return how many there are. `first_places` is scratch."""
-    for place in range(len(columns) - 1, -1, -1):
-        first_places[np.uint32(columns[place])] = place
+@njit(cache=True, nogil=True, fastmath=True)
+def _merge_repeats(values: Floats, columns: Columns, is_summed: bool, sums: Floats) -> int:
+    """Keep each column once, and return how many there are. `sums` is scratch, and all zeros."""
+    kept = np.uint64(0)
     for place in range(len(columns)):
-        first = np.uint32(first_places[np.uint32(columns[place])])
-        is_repeat = first != place
-        values[first] += values[place] if is_repeat and is_summed else np.float32(0)
-        columns[place] = -1 if is_repeat else columns[place]
-    kept = 0
-    for place in range(len(columns)):
-        column = columns[place]
-        columns[np.uint64(kept)], values[np.uint64(kept)] = column, values[place]
-        kept += column >= 0
-    return kept
+        column = np.uint32(columns[place])
+        before = sums[column]
+        sums[column] = before + values[place]
+        columns[kept] = column
+        kept += np.uint64(before == 0)
+    for place in range(int(kept)):
+        column = np.uint32(columns[place])
+        values[place] = sums[column] if is_summed else 1
+        sums[column] = 0
+    return int(kept)
+
+
+@njit(cache=True, nogil=True)
+def _keep_features(
+    matrix_columns: Columns,
+    matrix_values: Floats,
+    column_map: Columns,
+    columns: Columns,
+    values: Floats,
+) -> int:
+    """Copy the entries that are features, and return how many there are."""
+    # With no branch on the column, the processor fetches many from memory at once.
+    for entry in range(len(matrix_columns)):
+        columns[entry] = column_map[np.uint32(matrix_columns[entry])]
+    kept = np.uint64(0)
+    for entry in range(len(matrix_columns)):
+        column = columns[entry]
+        columns[kept], values[kept] = column, matrix_values[entry] if len(matrix_values) else 1
+        kept += np.uint64(column >= 0)
+    return int(kept)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -126,38 +146,34 @@ def _fill_rows(
     values: Floats,
     columns: Columns,
     offsets: Columns,
-    first_places: Columns,
+    sums: Floats,
 ) -> None:
-    """Fill `values`, `columns` and `offsets`. `first_places` is scratch."""
+    """Fill `values`, `columns` and `offsets`. `sums` is scratch."""
     filled = 0
     for example, text_count in enumerate(text_counts):
         text_squares, unit_text_end = 0.0, filled
         for number, rule in enumerate(rules):
-            first, has_values = filled, rule.counted and len(matrix_values) > 0
-            # With no branch on the column, the processor fetches many from memory at once.
-            for entry in range(
-                matrix_offsets[number, example], matrix_offsets[number, example + 1]
-            ):
-                column = column_map[np.uint32(matrix_columns[np.uint64(entry)])]
-                columns[np.uint64(filled)] = column
-                values[np.uint64(filled)] = matrix_values[np.uint64(entry)] if has_values else 1
-                filled += column >= 0
-            group, group_columns = values[first:filled], columns[first:filled]
+            start, end = matrix_offsets[number, example], matrix_offsets[number, example + 1]
+            given = matrix_values[start : end if rule.counted else start]
+            group, group_columns = values[filled:], columns[filled:]
+            size = _keep_features(
+                matrix_columns[start:end], given, column_map, group_columns, group
+            )
             if rule.scaling == CENTRED:
-                for place in range(len(group)):
+                for place in range(size):
                     group[place] -= centres[np.uint32(group_columns[place])]
             if (rule.has_repeats and rule.scaling != CENTRED) or text_count > 1:
-                filled = first + _merge_repeats(group, group_columns, rule.counted, first_places)
-                group = values[first:filled]
+                size = _merge_repeats(group, group_columns[:size], rule.counted, sums)
             if rule.logarithm:
-                for place in range(len(group)):
-                    if group[place] > 1:
-                        group[place] = 1 + np.log(group[place])
+                for place in range(size):
+                    count = group[place]
+                    is_listed = count < len(LOG_COUNTS)
+                    group[place] = LOG_COUNTS[np.uint32(count)] if is_listed else 1 + np.log(count)
             squares = np.float32(0)
-            for place in range(len(group)):
+            for place in range(size):
                 group[place] *= weights[np.uint32(group_columns[place])]
                 squares += group[place] * group[place]
-            scale = rule.weight
+            scale, filled = rule.weight, filled + size
             if rule.scaling == UNIT_GROUP:
                 scale /= np.sqrt(squares + 1e-30)
             elif rule.scaling == UNIT_TEXT:
@@ -165,11 +181,10 @@ def _fill_rows(
                 unit_text_end = filled  # these groups come first, so they are one run
             elif rule.counted:
                 scale /= text_count
-            for place in range(len(group)):
+            for place in range(size):
                 group[place] *= np.float32(scale)
         if text_squares:
-            for place in range(offsets[example], unit_text_end):
-                values[place] /= np.sqrt(text_squares)
+            values[offsets[example] : unit_text_end] /= np.float32(np.sqrt(text_squares))
         offsets[example + 1] = filled
 
 
@@ -195,7 +210,7 @@ def sparse_rows(
         values,
         columns,
         offsets,
-        np.empty(len(weights), np.int32),
+        np.zeros_like(weights),
     )
     return csr_array((values, columns, offsets), (len(examples), len(weights)))
 

@@ -13,7 +13,7 @@ from annotated_types import Interval
 from corpora.errors import suggestion
 from nlitool.features.extraction import Extraction
 from nlitool.features.table import FEATURES
-from nlitool.systems.settings import Mistake, as_table, parameters_of, read_table
+from nlitool.systems.settings import Mistake, as_table, parameters_of, read_section, read_table
 
 LONGEST_NGRAM = 20
 MOST_GROUPS = 200
@@ -126,9 +126,7 @@ def read_settings(tables: Mapping[str, Any], parser: str) -> LinearSettings:
         raise Mistake(f"give from 1 to {MOST_GROUPS} feature groups, such as [features.word].")
     if sum(group.kind == "vector" for group in groups) > 1:
         raise Mistake("a recipe can have one encoder only.")
-    sections = {
-        key: kind(**read_table(key, tables.get(key, {}), kind)) for key, kind in SECTIONS.items()
-    }
+    sections = {key: read_section(tables, key, kind) for key, kind in SECTIONS.items()}
     settings = LinearSettings(tuple(groups), parser, **sections)
     if len(set(settings.group_extractions())) < len(groups):
         raise Mistake("two feature groups have the same type and options. Keep one.")

@@ -23,7 +23,7 @@ log = logging.getLogger("nlitool")
 RIDGE, SVM, LOGISTIC = range(3)
 LOSSES = {"ridge": RIDGE, "svm": SVM, "logistic": LOGISTIC}
 MOST_EPOCHS = 500
-MOST_BATCHES_KEPT = 20
+MOST_BATCHES_KEPT = 80  # about 640 MB; a larger training set has its rows made anew in each epoch
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
