@@ -19,7 +19,7 @@ from nlitool.parallel import Workers
 
 app = typer.Typer()
 
-READING, UNTRAINED = "Reading the texts", "With a recipe in place of a model"
+READING = "Reading the texts"
 
 
 @app.command()
@@ -88,31 +88,6 @@ def predict(
     lines: Annotated[
         bool, Option("--lines", help="Each line of a text file is a text.", rich_help_panel=READING)
     ] = False,
-    l1s: Annotated[
-        str,
-        Option(
-            metavar="LIST",
-            help="The L1s to choose from, or a set such as toefl11.",
-            rich_help_panel=UNTRAINED,
-        ),
-    ] = "",
-    language: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="The language of the texts, if it is not English.",
-            rich_help_panel=UNTRAINED,
-        ),
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        Option(
-            "--set",
-            metavar="KEY=VALUE",
-            help="Change a setting, as in chat.model=llama3.",
-            rich_help_panel=UNTRAINED,
-        ),
-    ] = None,
     yes: Yes = False,
     as_json: Annotated[
         bool, Option("--json", help="This changes nothing, since the output is always JSON Lines.")
@@ -124,9 +99,9 @@ def predict(
     """Guess each text's L1, and print one line of JSON for each. Never judge a person by this."""
     from corpora.readers.unlabelled import read_texts
     from nlitool.models.predicting import as_model
-    from nlitool.systems.recipes.loading import parse_settings
 
-    model = as_model(source, l1s, language, parse_settings(settings or ()))
+    of_recipe = {key: options.pop(key) for key in options.keys() & {"l1s", "language", "settings"}}
+    model = as_model(source, **of_recipe)
     columns = {role: name for role, name in (("text", text_column), ("id", id_column)) if name}
     texts = (text for file in files for text in read_texts(file, columns, encoding, lines=lines))
     has_store = db or Path(os.environ.get("NLITOOL_DB") or "nli.db").expanduser().exists()

@@ -19,14 +19,7 @@ from nlitool.systems.adaptation import FEWEST_FOR_EACH_L1, adapt, background_mea
 from nlitool.systems.bias import Shares
 from nlitool.systems.held_out import HeldOut, split_writers, tokens_of
 from nlitool.systems.recipes.recipe import Recipe
-from nlitool.systems.system import (
-    BaseFitted,
-    Resources,
-    Scores,
-    best_labels,
-    blinded,
-    share_work,
-)
+from nlitool.systems.system import BaseFitted, Resources, Scores, best_labels, blinded, share_work
 
 log = logging.getLogger("nlitool")
 

@@ -26,7 +26,13 @@ from nlitool.models.model_file import load_model
 from nlitool.parallel import Workers
 from nlitool.systems.bias import Shares
 from nlitool.systems.prior import Prior, PriorSource
-from nlitool.systems.recipes.loading import AnyRecipe, RecipeSource, load_recipe, recipe_names
+from nlitool.systems.recipes.loading import (
+    AnyRecipe,
+    RecipeSource,
+    load_recipe,
+    parse_settings,
+    recipe_names,
+)
 from nlitool.systems.system import ABSTAINED, Resources, best_labels
 
 log = logging.getLogger("nlitool")
@@ -34,6 +40,18 @@ log = logging.getLogger("nlitool")
 FEWEST_TOKENS = 10
 BATCH_CHARACTERS = 4_000_000
 TOO_SHORT, UNLIKE, NO_ANSWER = "too short", "unlike the training texts", "no answer"
+
+UNTRAINED = "With a recipe in place of a model"
+L1S = Option("The L1s to choose from, or a set such as toefl11.", "LIST", UNTRAINED, typed_as=str)
+LANGUAGE = Option("The language of the texts, if it is not English.", "NAME", UNTRAINED)
+SETTINGS = Option(
+    "Change a setting, as in chat.model=llama3.",
+    "KEY=VALUE",
+    UNTRAINED,
+    flags=("--set",),
+    typed_as=list[str],
+    parse=parse_settings,
+)
 
 
 @dataclass(frozen=True)
@@ -63,9 +81,9 @@ def predict(
     ] = False,
     prior: Annotated[PriorSource, PRIOR] = None,
     always: Annotated[bool, Option("Guess even for texts that are in doubt.")] = False,
-    l1s: str | Sequence[str] = (),
-    language: str | None = None,
-    settings: Mapping[str, Any] | None = None,
+    l1s: Annotated[str | Sequence[str], L1S] = (),
+    language: Annotated[str | None, LANGUAGE] = None,
+    settings: Annotated[Mapping[str, Any] | None, SETTINGS] = None,
     store: Store | None = None,
     yes: Agreement = False,
     workers: Workers | None = None,
@@ -75,8 +93,7 @@ def predict(
 
     Args:
         model: What `train` returned, its file, or a recipe that needs no training, such as "chat".
-        l1s, language, settings: For a recipe: the L1s to choose from, the language of the texts
-            (English by default), and changes such as `{"chat.model": "llama3"}`.
+        settings: Changes to a recipe, such as `{"chat.model": "llama3"}`.
         store: Where a system that sends texts to a server keeps the replies.
         yes: Agree to send texts to a chat model, or give a function that asks.
     """

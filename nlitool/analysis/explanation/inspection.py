@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from corpora.document import Document
 from corpora.errors import UsageError, suggestion
+from corpora.options import Option
 from corpora.sampling import numbered
 from corpora.selection import Names, split_names
 from nlitool.features.extraction import Extractor
@@ -23,7 +24,7 @@ from nlitool.systems.linear.top_features import Feature, describe_features, read
 from nlitool.systems.linear.vectorizer import identify
 from nlitool.systems.system import Labels, Rows, Scores
 
-MOST_FEATURES, MOST_EXAMPLES = 1000, 20
+Top = Annotated[int, Option("How many features to show for each L1.", minimum=1, maximum=1000)]
 BEFORE, AFTER = 30, 45
 """The characters of context around the start of a feature."""
 
@@ -121,14 +122,6 @@ class Inspection:
             )
             for feature in features
         ]
-
-
-def check_sizes(top: int, examples: int = 0) -> None:
-    if not (1 <= top <= MOST_FEATURES and 0 <= examples <= MOST_EXAMPLES):
-        raise UsageError(
-            f"`top=` must be from 1 to {MOST_FEATURES:,}, and `examples=` from 0 to "
-            f"{MOST_EXAMPLES}."
-        )
 
 
 def _centred(scores: Scores) -> Scores:

@@ -18,7 +18,7 @@ from corpora.selection import Selection
 from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
-from nlitool.analysis.explanation.inspection import Inspection, check_sizes
+from nlitool.analysis.explanation.inspection import Inspection, Top
 from nlitool.evaluation.pool import Pool, find_parts
 from nlitool.features.extraction import Extractor
 from nlitool.models.model import Model
@@ -70,8 +70,10 @@ def explain(
     corpora: str | Sequence[str] = (),
     selection: Selection | None = None,
     *,
-    top: Annotated[int, Option("How many features to show for each L1.", minimum=1)] = 10,
-    examples: Annotated[int, Option("How many examples to show for each feature.", minimum=0)] = 1,
+    top: Top = 10,
+    examples: Annotated[
+        int, Option("How many examples to show for each feature.", minimum=0, maximum=20)
+    ] = 1,
     features: Annotated[str | Sequence[str], FEATURES] = (),
     workers: Workers | None = None,
     progress: Progress = silent,
@@ -83,7 +85,6 @@ def explain(
         corpora: Where to look for the features; by default where the model was trained, else
             everywhere. Naming another corpus shows which features carry over to it.
     """
-    check_sizes(top, examples)
     model = model if isinstance(model, Model) else load_model(model)
     documents = _texts_of_its_l1s(model, store, corpora, selection)
     extractor = Extractor(workers or Workers(), AnnotationCache(store), progress)

@@ -8,7 +8,7 @@ import numpy as np
 
 from corpora.document import Document
 from corpora.errors import UsageError
-from nlitool.analysis.explanation.inspection import Inspection, check_sizes
+from nlitool.analysis.explanation.inspection import Inspection, Top
 from nlitool.features.extraction import Extractor
 from nlitool.models.model import Model
 from nlitool.models.model_file import load_model
@@ -53,11 +53,10 @@ def explain_text(
     model: Model | str | os.PathLike[str],
     text: str,
     *,
-    top: int = 10,
+    top: Top = 10,
     features: str | Sequence[str] = (),
 ) -> TextExplanation:
     """The features that decided between the two likeliest L1s of a text. See `explain`."""
-    check_sizes(top)
     model = model if isinstance(model, Model) else load_model(model)
     if not (document := Document.create("", "", text, None)).text:
         raise UsageError("The text to explain is empty.")

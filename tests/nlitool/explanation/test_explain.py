@@ -104,7 +104,7 @@ def test_mistakes(cli, texts):
         (["model", "--text", " "], 2, "is empty"),
         (["model", "--text", "a", "--file", "a.jsonl"], 2, "not both"),
         (["model", "--recipe", "brooke2013"], 2, "has its own recipe"),
-        (["model", "--top", 5000], 2, "from 1 to 1,000"),
+        (["model", "--top", 5000], 2, "1<=x<=1000"),
         (["a.jsonl"], 1, "not an nlitool model"),
         (["modle"], 1, "no corpus 'modle'"),
     ]:
