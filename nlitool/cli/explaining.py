@@ -41,6 +41,7 @@ def explain(
 ) -> None:
     """Show the features that mark each L1, or that decided one text."""
     from corpora.files.text import read_text
+    from nlitool.analysis.explanation.inspection import check_linear
 
     if file and text is not None:
         raise UsageError("Give --text or --file, not both.")
@@ -51,13 +52,14 @@ def explain(
                 raise UsageError("A model has its own recipe. Leave out --recipe and --set.")
             model, corpora = nlitool.load_model(corpora[0]), corpora[1:]
         else:
+            recipe = nlitool.load_recipe(method.recipe, method.settings)
+            check_linear(recipe)  # before a training that may take hours
             with Store(db) as store:
                 model = nlitool.train(
                     store,
                     corpora,
                     selection,
-                    recipe=method.recipe,
-                    settings=method.settings,
+                    recipe=recipe,
                     min_texts=min_texts,
                     seed=seed,
                     workers=workers,

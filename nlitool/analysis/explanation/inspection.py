@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, cast
 
 import numpy as np
 
@@ -19,9 +19,10 @@ from nlitool.systems.linear.classifier import LinearClassifier
 from nlitool.systems.linear.ensemble import Stack
 from nlitool.systems.linear.examples import Examples
 from nlitool.systems.linear.settings import LinearSettings
-from nlitool.systems.linear.system import FeatureSource, FittedLinear
+from nlitool.systems.linear.system import FeatureSource, FittedLinear, LinearSystem
 from nlitool.systems.linear.top_features import Feature, describe_features, readable_groups
 from nlitool.systems.linear.vectorizer import identify
+from nlitool.systems.recipes.recipe import Recipe
 from nlitool.systems.system import Labels, Rows, Scores
 
 Top = Annotated[int, Option("How many features to show for each L1.", minimum=1, maximum=1000)]
@@ -60,12 +61,10 @@ class Inspection:
         self, model: Model, documents: Sequence[Document], groups: Names, extractor: Extractor
     ) -> None:
         """Only the features of `groups` are shown; by default, all but runs of characters."""
-        if not isinstance(model.fitted, FittedLinear):
-            raise UsageError(
-                f"Only linear models can be explained, and {model.recipe.name} is not one."
-            )
+        check_linear(model.recipe)
+        fitted = cast("FittedLinear", model.fitted)
         self.model, self.extractor = model, extractor
-        self.settings, self.classifier = model.fitted.settings, model.fitted.general
+        self.settings, self.classifier = fitted.settings, fitted.general
         shown = _shown_groups(self.settings, split_names(groups))
         self.documents = prepare_documents(documents, model.recipe.prepare, extractor)
         extractions = self.settings.group_extractions()
@@ -122,6 +121,11 @@ class Inspection:
             )
             for feature in features
         ]
+
+
+def check_linear(recipe: Recipe) -> None:
+    if not isinstance(recipe.system, LinearSystem):
+        raise UsageError(f"Only linear models can be explained, and {recipe.name} is not one.")
 
 
 def _centred(scores: Scores) -> Scores:
