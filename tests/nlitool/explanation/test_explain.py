@@ -105,7 +105,7 @@ def test_mistakes(cli, texts):
         (["model", "--text", "a", "--file", "a.jsonl"], 2, "not both"),
         (["model", "--recipe", "brooke2013"], 2, "has its own recipe"),
         (["a", "--recipe", "finetune", "--set", "finetune.model=."], 2, "Only linear models"),
-        (["model", "--top", 5000], 2, "1<=x<=1000"),
+        (["model", "--top", 5000], 2, "less than or equal to 1000"),
         (["a.jsonl"], 1, "not an nlitool model"),
         (["modle"], 1, "no corpus 'modle'"),
     ]:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import nlitool
 from corpora.errors import NliError
 from nlitool.systems.recipes.loading import load_recipe, load_recipes
 from nlitool.systems.recipes.recipe import check_recipe
@@ -123,3 +124,43 @@ def test_a_model_of_own_code_is_not_saved(cli):
     run = cli("train", "--recipe", recipe("code.py:make"), "-o", "mine.model", status=1)
     assert "cannot be saved" in run.err
     assert not Path("mine.model").exists()
+
+
+def test_a_fault_while_predicting_names_its_line(cli):
+    path = recipe("code.py:Faulty")
+    faulty = "class Faulty(Always):\n needs_training = False\n def fit(self, *_): return 1 / 0"
+    Path("study/code.py").write_text(CODE + faulty)
+    Path("essay.txt").write_text("An essay.")
+    error = cli("predict", path, "essay.txt", "--l1s", "fr,de", status=1).err
+    assert "ZeroDivisionError" in error
+    assert f"code.py, line {len(CODE.splitlines()) + 3})" in error
+
+
+class Lengths:
+    """Measures every text once, before any fold is fitted."""
+
+    def __init__(self, calls, lengths=None):
+        self.calls, self.lengths = calls, lengths
+
+    def identity(self):
+        return {}
+
+    @classmethod
+    def share_work(cls, systems, training, tested, resources):
+        systems[0].calls.append({document.l1 for document in [*training, *tested]})
+        return [cls(each.calls, {d.text: len(d.text) for d in tested}) for each in systems]
+
+    def fit(self, documents, l1s, seed):
+        return self
+
+    def scores(self, documents):
+        return [[self.lengths[document.text] % 3, 1, 0] for document in documents]
+
+
+def test_a_users_system_shares_work_between_folds_without_labels(cli):
+    learners.load(cli, "a")
+    calls = []
+    with nlitool.open_store() as store:
+        [score] = nlitool.evaluate(store, "a", recipe=Lengths(calls), folds=3).scores
+    assert calls == [{None}]
+    assert set(score.predictions.predicted["plain"]) == {0, 1}
