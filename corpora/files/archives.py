@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import os
 import shutil
@@ -11,22 +12,17 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from corpora.errors import NliError, suggestion
-from corpora.files.member import (
-    DAMAGE,
-    MAX_UNPACKED_BYTES,
-    Member,
-    as_member,
-    damaged,
-    too_large,
-    unpacking,
-)
+from corpora.files.member import Member, as_member, reporting_damage
 from corpora.files.text import UTF_8, refuse_mixed_encodings
 
 MAX_MEMBERS = 5_000_000
+MAX_UNPACKED_BYTES = 16 * 2**30
+BUFFER_BYTES = 2**16
 LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
 OFFICE_PART = "[Content_Types].xml"
 
@@ -48,11 +44,12 @@ def open_members(
         beside = (entry.name for entry in path.parent.glob("*"))
         raise NliError(f"There is no file or folder {path}.{suggestion(path.name, beside)}")
     with ExitStack() as stack:
-        members = []
-        for member in _folder(path) if path.is_dir() else _file(path, stack, password):
-            members.append(Member(member.name, member.place, member.open, encoding))
-            if len(members) > MAX_MEMBERS:
-                raise NliError(f"{path} holds over {MAX_MEMBERS:,} files. Name a part of it.")
+        found = _folder(path) if path.is_dir() else _file(path, stack, password)
+        members = [
+            Member(m.name, m.place, m.open, encoding) for m in islice(found, MAX_MEMBERS + 1)
+        ]
+        if len(members) > MAX_MEMBERS:
+            raise NliError(f"{path} holds over {MAX_MEMBERS:,} files. Name a part of it.")
         refuse_mixed_encodings(members, encoding or UTF_8)
         yield sorted(members, key=lambda member: member.name)
 
@@ -75,7 +72,7 @@ def _folder(root: Path) -> Iterator[Member]:
             if _is_litter(name):
                 continue
             if entry.is_file():
-                yield _by_suffix(Member(prefix + name, entry.path, as_member(entry.path).open))
+                yield _by_suffix(Member(prefix + name, entry.path, partial(open, entry.path, "rb")))
             elif entry.is_dir() and (real := Path(entry).resolve()) not in seen:
                 seen.add(real)
                 yield from walk(entry.path, f"{prefix}{name}/")
@@ -110,7 +107,7 @@ def _unpacked(member: Member) -> Member:
             if head.startswith(magic):
                 inner = unpack(packed)
                 inner.close = packed.close  # these classes leave a file that they were given open
-                return unpacking(inner, member.place)
+                return io.BufferedReader(_Unpacking(inner, member.place), BUFFER_BYTES)
         return packed
 
     name = member.name.rpartition(".")[0] if member.suffix in PACKED_SUFFIXES else member.name
@@ -121,46 +118,66 @@ def _by_suffix(member: Member) -> Member:
     return _unpacked(member) if member.suffix in PACKED_SUFFIXES else member
 
 
-def _entries(archive: Member, entries: dict[str, Any], read: Any) -> Iterator[Member]:
+def _entries(
+    archive: Member, entries: dict[str, Any], unpack: Callable[[Any], Any]
+) -> Iterator[Member]:
+    def open_entry(entry: Any, place: str) -> IO[bytes]:
+        try:
+            with reporting_damage(place):
+                return io.BufferedReader(_Unpacking(unpack(entry), place), BUFFER_BYTES)
+        except NotImplementedError as error:
+            raise NliError(f"Cannot unpack {place}: {error}. Unpack it yourself.") from error
+        except RuntimeError as error:
+            raise NliError(f"{archive.place} is locked. Give its `password=`.") from error
+
     for raw, entry in entries.items():
         name = _storable(raw).removeprefix("./").lstrip("/")
         if not _is_litter(name):
             place = f"{archive.place}/{name}"
-            yield _by_suffix(Member(name, place, partial(read, entry, place)))
+            yield _by_suffix(Member(name, place, partial(open_entry, entry, place)))
 
 
 def _zip(member: Member, stack: ExitStack, password: str | None) -> Iterator[Member]:
-    try:
+    with reporting_damage(member.place):
         archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(member.open())))
-    except DAMAGE as error:
-        raise damaged(member.place, error) from error
-    if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise too_large(member.place)
+    _check_size(sum(entry.file_size for entry in archive.infolist()), member.place)
     if OFFICE_PART in archive.NameToInfo:
         return iter([member])
-
-    def read(entry: zipfile.ZipInfo, place: str) -> IO[bytes]:
-        try:
-            return unpacking(archive.open(entry, pwd=(password or "").encode()), place)
-        except NotImplementedError as error:
-            raise NliError(f"Cannot unpack {place}: {error}. Unpack it yourself.") from error
-        except RuntimeError as error:
-            raise NliError(f"{member.place} is locked. Give its `password=`.") from error
-        except DAMAGE as error:
-            raise damaged(place, error) from error
-
+    archive.setpassword((password or "").encode())
     named = {entry.filename.replace("\\", "/"): entry for entry in archive.infolist()}
-    return _entries(member, {n: e for n, e in named.items() if not n.endswith("/")}, read)
+    return _entries(member, {n: e for n, e in named.items() if not n.endswith("/")}, archive.open)
 
 
 def _tar(member: Member, stack: ExitStack) -> Iterator[Member]:
-    try:
+    with reporting_damage(member.place):
         archive = stack.enter_context(tarfile.TarFile(fileobj=stack.enter_context(member.open())))
         files = {entry.name: entry for entry in archive if entry.isfile()}
-    except DAMAGE as error:
-        raise damaged(member.place, error) from error
+    return _entries(member, files, archive.extractfile)
 
-    def read(entry: tarfile.TarInfo, place: str) -> IO[bytes]:
-        return unpacking(tarfile.ExFileObject(archive, entry), place)
 
-    return _entries(member, files, read)
+def _check_size(unpacked_bytes: int, place: str) -> None:
+    if unpacked_bytes > MAX_UNPACKED_BYTES:
+        raise NliError(
+            f"{place} unpacks to over {MAX_UNPACKED_BYTES >> 30} GB. Unpack it yourself."
+        )
+
+
+class _Unpacking(io.RawIOBase):
+    """A stream that stops at the size limit, and names the file if it is damaged."""
+
+    def __init__(self, file: IO[bytes], place: str) -> None:
+        self.file, self.place = file, place
+
+    def readinto(self, buffer: Any) -> int:
+        with reporting_damage(self.place):
+            block = self.file.read(len(buffer))
+        _check_size(self.file.tell(), self.place)
+        buffer[: len(block)] = block
+        return len(block)
+
+    def readable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self.file.close()
+        super().close()

@@ -1,25 +1,22 @@
 """One file, on disk or in an archive."""
 
-import io
 import lzma
 import os
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from corpora.errors import NliError
 
-MAX_UNPACKED_BYTES = 16 * 2**30
 MAX_WHOLE_BYTES = 512 * 2**20
 
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
-
-Opener = Callable[[], IO[bytes]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +28,7 @@ class Member:
 
     name: str
     place: str
-    open: Opener
+    open: Callable[[], IO[bytes]]
     encoding: str | None = None
 
     @property
@@ -84,35 +81,12 @@ def damaged(place: str, error: Exception) -> NliError:
     return NliError(f"{place} is damaged or cut short ({error}). Download or copy it again.")
 
 
-class _Unpacking(io.RawIOBase):
-    def __init__(self, file: IO[bytes], place: str) -> None:
-        self.file, self.place = file, place
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            block = self.file.read(len(buffer))
-        except DAMAGE as error:
-            raise damaged(self.place, error) from error
-        if self.file.tell() > MAX_UNPACKED_BYTES:
-            raise too_large(self.place)
-        buffer[: len(block)] = block
-        return len(block)
-
-    def readable(self) -> bool:
-        return True
-
-    def close(self) -> None:
-        self.file.close()
-        super().close()
-
-
-def too_large(place: str) -> NliError:
-    return NliError(f"{place} unpacks to over {MAX_UNPACKED_BYTES >> 30} GB. Unpack it yourself.")
-
-
-def unpacking(file: IO[bytes], place: str) -> IO[bytes]:
-    """A stream that stops at the size limit, and names the file if it is damaged."""
-    return io.BufferedReader(_Unpacking(file, place), 2**16)
+@contextmanager
+def reporting_damage(place: str, *other_signs: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (*DAMAGE, *other_signs) as error:
+        raise damaged(place, error) from error
 
 
 def short_names(members: Sequence[Member]) -> dict[str, str]:

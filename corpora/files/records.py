@@ -1,24 +1,23 @@
 """The objects in a JSON or JSON Lines file."""
 
 import json
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-import orjson
+from pydantic_core import from_json
 
 from corpora.errors import NliError
 from corpora.files.member import Member
-from corpora.files.text import EndsInsideCharacter, read_lines, read_text
-
-DECODER = json.JSONDecoder(strict=False)
-EXACT = {str, int, bool, type(None)}
+from corpora.files.text import read_lines, read_text
 
 
 def parse_json(text: str, place: str, first_line: int = 1) -> Any:
     try:
-        return DECODER.decode(text)
+        try:
+            return from_json(text, cache_strings="keys")  # orjson would round long ids
+        except ValueError:  # the slower parser takes control characters and half characters
+            return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         line = first_line + text.rstrip().count("\n", 0, error.pos)
         raise NliError(
@@ -31,50 +30,10 @@ def parse_json(text: str, place: str, first_line: int = 1) -> Any:
         ) from error
 
 
-def read_json_lines(
-    member: Member, newline: str = "", on_cut_line: Callable[[int], None] | None = None
-) -> Iterator[tuple[int, Any]]:
-    """Integers beyond 64 bits come as floats; `read_records` keeps them whole.
-
-    A recording of a stream can stop inside a record. With `on_cut_line`, that is no error.
-    """
-    number = 0
-    try:
-        for number, value, _ in _lines(member, newline, on_cut_line):
-            yield number, value
-    except EndsInsideCharacter:
-        if not on_cut_line:
-            raise
-        on_cut_line(number + 1)
-
-
-def _lines(
-    member: Member, newline: str = "", on_cut_line: Callable[[int], None] | None = None
-) -> Iterator[tuple[int, Any, str]]:
+def read_json_lines(member: Member, newline: str = "") -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(read_lines(member, newline), 1):
-        try:
-            yield number, orjson.loads(line), line
-        except orjson.JSONDecodeError:  # the slower parser takes NaN and control characters
-            if line.isspace():
-                continue
-            try:
-                yield number, parse_json(line, member.place, number), line
-            except NliError:
-                if not (on_cut_line and line.startswith("{")):
-                    raise
-                on_cut_line(number)
-
-
-def _exact_lines(member: Member) -> Iterator[tuple[int, Any]]:
-    for number, value, line in _lines(member):
-        if type(value) is not dict or not EXACT.issuperset(map(type, value.values())):
-            value = _as_record(parse_json(line, member.place, number), member, number)
-        yield number, value
-
-
-def _is_one_value(member: Member) -> bool:
-    lines = list(islice((line for line in read_lines(member) if not line.isspace()), 2))
-    return len(lines) == 1 or any(not re.match(r"\s*\{.*\}\s*$", line) for line in lines[:1])
+        if not line.isspace():
+            yield number, parse_json(line, member.place, number)
 
 
 def _records_in(value: Any) -> list[Any]:
@@ -99,16 +58,15 @@ def _records_in(value: Any) -> list[Any]:
 
 def read_records(member: Member) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its line, or with its position where the file is one JSON value."""
-    if _is_one_value(member):
+    top = list(islice(filter(None, map(str.strip, read_lines(member))), 2))
+    if not top or (len(top) == 2 and top[0].startswith("{") and top[0].endswith("}")):
+        values = read_json_lines(member)
+    else:
         values = enumerate(_records_in(parse_json(read_text(member), member.place)), 1)
-        return ((number, _as_record(value, member, number)) for number, value in values)
-    return _exact_lines(member)
-
-
-def _as_record(value: Any, member: Member, number: int) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise NliError(
-            f"{member.place}, record {number}: expected an object such as "
-            '{"l1": "Korean", "text": "..."}.'
-        )
-    return value
+    for number, value in values:
+        if not isinstance(value, dict):
+            raise NliError(
+                f"{member.place}, record {number}: expected an object such as "
+                '{"l1": "Korean", "text": "..."}.'
+            )
+        yield number, value

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from corpora.errors import NliError
 from corpora.files.header import Line
-from corpora.files.member import DAMAGE, Member, damaged
+from corpora.files.member import DAMAGE, Member, reporting_damage
 
 log = logging.getLogger("nlitool")
 
@@ -42,11 +42,9 @@ def read_sheets(member: Member) -> Iterator[tuple[str, Iterator[Line]]]:
 
     def rows(sheet: Any) -> Iterator[Line]:
         sheet.reset_dimensions()
-        try:
+        with reporting_damage(member.place, SyntaxError, ValueError):
             for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
                 yield number, [unescape(cell_text(value)) for value in row]
-        except (*DAMAGE, SyntaxError, ValueError) as error:
-            raise damaged(member.place, error) from error
 
     with _seekable(member) as file:
         try:
@@ -67,10 +65,7 @@ def read_parquet(member: Member) -> Iterator[tuple[int, dict[str, Any]]]:
     import pyarrow
     from pyarrow.parquet import ParquetFile
 
-    with _seekable(member) as file:
-        try:
-            parquet = ParquetFile(file, pre_buffer=False, buffer_size=2**20)
-            batches = parquet.iter_batches(1024, use_threads=False)
-            yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
-        except (pyarrow.ArrowException, OSError) as error:
-            raise damaged(member.place, error) from error
+    with _seekable(member) as file, reporting_damage(member.place, pyarrow.ArrowException):
+        parquet = ParquetFile(file, pre_buffer=False, buffer_size=2**20)
+        batches = parquet.iter_batches(1024, use_threads=False)
+        yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from corpora.document import Document
+from corpora.errors import NliError
 from corpora.files.member import Member
-from corpora.files.records import parse_json, read_json_lines
-from corpora.files.text import read_lines, read_text
+from corpora.files.records import parse_json
+from corpora.files.text import EndsInsideCharacter, read_lines, read_text
 from corpora.posts import post_fields, post_text, read_posts, reason_to_leave_out
 from corpora.readers.fetched import FETCHED
 from corpora.readers.reading import Reading
@@ -48,13 +49,26 @@ def _records(reading: Reading, member: Member) -> Iterator[tuple[str, Any]]:
     if not first.startswith(("{", "[")):
         raise reading.wrong_layout()
     if first.startswith("{") and first.endswith("}"):
-        cut_lines: list[int] = []
-        for line, record in read_json_lines(member, on_cut_line=cut_lines.append):
-            yield f"{member.place}, line {line}", record
-        if cut_lines:
-            reading.skip("records that were cut off", len(cut_lines))
-            reading.note(f"{member.place}, line {cut_lines[0]}: the record is cut off.")
-        return
+        return _stream(reading, member)
     whole = parse_json(read_text(member), member.place)
-    for number, record in enumerate(whole if isinstance(whole, list) else [whole], 1):
-        yield f"{member.place}, record {number}", record
+    records = enumerate(whole if isinstance(whole, list) else [whole], 1)
+    return ((f"{member.place}, record {number}", record) for number, record in records)
+
+
+def _stream(reading: Reading, member: Member) -> Iterator[tuple[str, Any]]:
+    """JSON Lines, in which a recording may have stopped inside a record."""
+    number, cut_lines = 0, []
+    try:
+        for number, line in enumerate(read_lines(member), 1):
+            try:
+                yield f"{member.place}, line {number}", parse_json(line, member.place, number)
+            except NliError:
+                if line.startswith("{"):
+                    cut_lines.append(number)
+                elif not line.isspace():
+                    raise
+    except EndsInsideCharacter:
+        cut_lines.append(number + 1)
+    if cut_lines:
+        reading.skip("records that were cut off", len(cut_lines))
+        reading.note(f"{member.place}, line {cut_lines[0]}: the record is cut off.")

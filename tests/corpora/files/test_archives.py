@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from corpora.errors import NliError
-from corpora.files import member
+from corpora.files import archives
 from corpora.files.archives import open_members
 from corpora.files.output import replacing
 
@@ -48,7 +48,7 @@ def test_cut_and_oversized_files_are_refused(monkeypatch):
     Path("big.gz").write_bytes(packed)
     with pytest.raises(NliError, match="cut short"):
         contents("cut.gz")
-    monkeypatch.setattr(member, "MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 100_000)
     with pytest.raises(NliError, match="unpacks to over"):
         contents("big.gz")
 
