@@ -40,9 +40,10 @@ log = logging.getLogger("nlitool")
 class Table(NamedTuple):
     """`name` is that of the worksheet, or of the file without its suffix."""
 
+    member: Member
     name: str
     place: str
-    rows: Iterator[Row]
+    rows: Iterable[Row]
     has_header: bool = True
 
 
@@ -90,8 +91,8 @@ def read_tables(member: Member, known: Collection[str], lines: bool = False) -> 
     elif member.head().startswith(WORKBOOK_START):
         return _worksheets(member, known, ())
     else:
-        return iter([Table(member.stem, member.place, read_rows(member, known))])
-    return iter([Table(member.stem, member.place, rows, has_header=False)])
+        return iter([Table(member, member.stem, member.place, read_rows(member, known))])
+    return iter([Table(member, member.stem, member.place, rows, has_header=False)])
 
 
 def _worksheets(member: Member, known: Collection[str], columns: Sequence[str]) -> Iterator[Table]:
@@ -102,12 +103,12 @@ def _worksheets(member: Member, known: Collection[str], columns: Sequence[str]) 
         place = f"{member.place}, sheet {name}"
         if any(header_score(cells, known) for _, cells in top):
             found = True
-            yield Table(name, place, name_cells(chain(top, lines), place, known, columns))
+            yield Table(member, name, place, name_cells(chain(top, lines), place, known, columns))
         elif top:
             passed.append(name)
     if not found:
         for name, lines in read_sheets(member):
-            yield Table(name, member.place, name_cells(lines, member.place, known, columns))
+            yield Table(member, name, member.place, name_cells(lines, member.place, known, columns))
     elif passed:
         log.warning(
             f"Skipped the sheets {', '.join(passed)} of {member.place}, which have no header row "
@@ -136,8 +137,12 @@ def is_json(member: Member) -> bool:
     return "json" in member.suffix or bool(JSON_START.match(member.head()))
 
 
+def is_annotated(member: Member) -> bool:
+    return member.suffix in (*CONLLU_SUFFIXES, ".m2") or is_tei(member)
+
+
 def is_table(member: Member) -> bool:
     """By its name; or, where it has no suffix, as a pipe has none, by beginning like JSON."""
-    if member.suffix in (*TABLE_SUFFIXES, *CONLLU_SUFFIXES, ".m2"):
-        return True
-    return is_tei(member) or (not member.suffix and is_json(member))
+    if not member.suffix:
+        return is_json(member)
+    return member.suffix in TABLE_SUFFIXES or is_annotated(member)

@@ -13,12 +13,9 @@ from corpora.files.member import Member
 from corpora.files.tables import Table, read_rows, read_tables
 from corpora.readers.guessing import NO_VALUE, USUAL_NAMES, candidates, header_words, named_like
 
-PLAIN_FIELDS = {
-    name: name for name in ("prompt", "proficiency", "split", "date", "url", "l1_basis")
-}
-PLAIN_FIELDS["author"] = "writer"
-FIELD_WORDS = {"text": "text", "l1": "L1", "id": "id", "author": "writer"}
-FIELD_WORDS |= {name: name for name in ("prompt", "proficiency", "split", "date", "url")}
+DETAILS = {name: name for name in ("prompt", "proficiency", "split", "date", "url")}
+FIELD_WORDS = {"text": "text", "l1": "L1", "id": "id", "author": "writer"} | DETAILS
+PLAIN_FIELDS = {"author": "writer", "l1_basis": "l1_basis"} | DETAILS
 BASES = set(Basis)
 DERIVED = {"l1_code", "tokens", "text_hash", "column_1", "unnamed_0"}
 MARKS_AN_EXPORT, OF_THE_EXPORTED_CORPUS = {"l1_code", "l1_basis"}, {"corpus", "family", "language"}
@@ -42,12 +39,13 @@ class Columns:
     ) -> None:
         for name in given.keys() - USUAL_NAMES.keys():
             raise UsageError(f"{name!r} is no field of a document.{suggestion(name, USUAL_NAMES)}")
-        self.place, self._names = table.place, names
+        self.table, self.place, self._names = table, table.place, names
         self.given = {field: column_key(name) for field, name in given.items()}
         self.of = dict(self.given)
         self._unclear: dict[str, list[str]] = {}
-        top = list(islice(table.rows, ROWS_SURVEYED))
-        self._rows = chain(top, table.rows)
+        rows = iter(table.rows)
+        top = list(islice(rows, ROWS_SURVEYED))
+        self._rows = chain(top, rows)
         self.surveyed = [cells for _, cells in top]
         self.keys: dict[str, None] = {}
         self._learn(self.surveyed)
@@ -72,18 +70,14 @@ class Columns:
         self.unused = [key for key in self.keys if key not in used]
 
     def require(self, fields: Collection[str], advice: str = "") -> None:
-        listed = ", ".join(islice(self.keys, 30))
-        for field in (*self.given, *fields):
-            if (key := self.given.get(field)) and key not in self.keys:
-                raise NliError(
-                    f"{self.place} has no column {key!r}.{suggestion(key, self.keys)} "
-                    f"Its columns are: {listed[:600]}."
-                )
+        for key in self.given.values():
+            existing_column(key, self.keys, self.place)
+        for field in fields:
             if field not in self.of:
                 raise NliError(
-                    f"{self.place}: cannot tell which column holds the {FIELD_WORDS[field]}. Its "
-                    f"columns are: {listed[:600]}. Name one with `{field}_column=`{advice}. "
-                    "The table needs a header row."
+                    f"{self.place}: cannot tell which column holds the {FIELD_WORDS[field]}. "
+                    f"{_listed(self.keys)} Name one with `{field}_column=`{advice}. The table "
+                    "needs a header row."
                 )
         self.refuse_unclear(fields)
 
@@ -129,6 +123,16 @@ class Columns:
             others = {key: cells[key] for key in self.unused if cells.get(key)}
             known["metadata"] = others | _metadata(self.get(cells, "metadata"))
         return known
+
+
+def existing_column(name: str, keys: Collection[str], place: str) -> str:
+    if (key := column_key(name)) not in keys:
+        raise NliError(f"{place} has no column {key!r}.{suggestion(key, keys)} {_listed(keys)}")
+    return key
+
+
+def _listed(keys: Collection[str]) -> str:
+    return f"Its columns are: {', '.join(islice(keys, 30))[:600]}."
 
 
 def _metadata(cell: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from corpora.document import Document
 from corpora.errors import NliError, UsageError
 from corpora.files.member import Member, short_names
-from corpora.files.tables import TABLE_SUFFIXES, is_table
+from corpora.files.tables import is_annotated
 from corpora.files.text import read_text
 from corpora.l1 import find_l1
 from corpora.privacy import names_the_writer
@@ -34,12 +34,12 @@ def _text_files(reading: Reading) -> list[Member]:
 
 
 def read(reading: Reading) -> Iterator[Document]:
-    if reading.options.lines or not _text_files(reading):
-        annotated = (is_table(m) and m.suffix not in TABLE_SUFFIXES for m in reading.members)
-        if not (reading.options.lines or any(annotated)):
-            raise reading.wrong_layout()
+    has_text_files = bool(_text_files(reading))
+    if reading.options.lines or (not has_text_files and any(map(is_annotated, reading.members))):
         yield from table.read(reading)
         return
+    if not has_text_files:
+        raise reading.wrong_layout()
     texts = reading.matching(r".*\.txt")
     if reading.options.pattern:
         described = _by_pattern(reading, texts, reading.options.pattern)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from corpora.document import Basis
+from corpora.errors import UsageError
 from corpora.options import Option, checks_keywords
 from corpora.selection import parse_pairs
 
@@ -96,4 +97,6 @@ class ReadOptions:
         if not isinstance(self.map_labels, Mapping):
             pairs = ",".join(self.map_labels)
             self.map_labels = parse_pairs(pairs, "`map_labels=`", "Japanees=Japanese")
+        if self.join_on and not self.metadata:
+            raise UsageError("`join_on=` needs a second table. Name it with `metadata=`.")
         self.basis = self.basis and str(self.basis)

@@ -1,7 +1,7 @@
 """Any table with a text in each row."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,14 @@ from corpora.document import Document
 from corpora.errors import NliError
 from corpora.files.header import BadCells
 from corpora.files.member import Member, short_names
-from corpora.files.tables import TABLE_SUFFIXES, Table, is_json, is_table
+from corpora.files.tables import Table, is_annotated, is_json, is_table
 from corpora.l1 import find_l1
 from corpora.privacy import names_the_writer
 from corpora.readers.card import Card
 from corpora.readers.columns import Columns, tables_in
 from corpora.readers.guessing import FILE_NAMES, WriterSearch, named_like
-from corpora.readers.joining import joined, read_writer_tables
+from corpora.readers.joining import joined, metadata_tables
+from corpora.readers.options import ReadOptions
 from corpora.readers.paths import ABOUT_THE_CORPUS, Described, by_pattern
 from corpora.readers.reading import Reading, split_named
 
@@ -42,56 +43,48 @@ log = logging.getLogger("nlitool")
 def read(reading: Reading) -> Iterator[Document]:
     options, files = reading.options, _files(reading)
     names = short_names([member for member, _ in files])
-    writer_tables = read_writer_tables(options)
-    with_texts, without_texts = 0, []
+    writer_tables = metadata_tables(options)
+    has_texts, without_texts = False, []
     for member, from_path in files:
         if files[1:] and (split := split_named(member.stem)):
             from_path.setdefault("split", split)
         former_ids = (f"{names[member.name]}/{position}" for position in count(1))
-        for table in tables_in(member, options.columns, options.lines):
-            columns = _surveyed(member, table, options.columns)
-            if columns.of.get("text") not in columns.keys:
-                without_texts += [columns] if columns.keys else []
-                continue
-            with_texts += 1
-            for writers in writer_tables:
-                if not _is_same_file(writers.place, table.place):
-                    table = joined(table._replace(rows=iter(columns)), writers, reading)
-                    columns = Columns(table, options.columns)
-            defaults = _defaults(reading, member, table, columns, from_path)
-            yield from _documents(reading, member, table.has_header, columns, defaults, former_ids)
-            if table.has_header:
-                reading.note(columns.summary())
-    if without_texts and not with_texts:
+        for columns in _surveyed(member, options):
+            others = [table for table in writer_tables if not _is_same(table, columns.table)]
+            if columns.of.get("text") in columns.keys:
+                has_texts = True
+                for writers in others:
+                    columns = Columns(joined(columns, writers, reading), options.columns)
+                defaults = _defaults(reading, columns, from_path)
+                yield from _documents(reading, columns, defaults, former_ids)
+            elif columns.keys and len(others) == len(writer_tables):
+                without_texts.append(columns)
+    if without_texts and not has_texts:
         is_text_file = files[0][0].suffix in (".txt", "")
         without_texts[0].require(["text"], f", or {LINES_ADVICE}" if is_text_file else "")
     for columns in without_texts:
-        if not any(_is_same_file(writers.place, columns.place) for writers in writer_tables):
-            log.warning(
-                f"Skipped {columns.place}: it has no text column; `text_column=` names one."
-            )
-            reading.skip("tables with no text column")
+        log.warning(f"Skipped {columns.place}: it has no text column; `text_column=` names one.")
+        reading.skip("tables with no text column")
 
 
-def _surveyed(member: Member, table: Table, given: Mapping[str, str]) -> Columns:
+def _surveyed(member: Member, options: ReadOptions) -> Iterator[Columns]:
     try:
-        return Columns(table, given)
+        for table in tables_in(member, options.columns, options.lines):
+            yield Columns(table, options.columns)
     except BadCells as error:
         if member.suffix != ".txt":
             raise
         raise NliError(f"{error} Or {LINES_ADVICE}.") from error
 
 
-def _is_same_file(place: str, other: str) -> bool:
-    return Path(place).resolve() == Path(other).resolve()
+def _is_same(table: Table, other: Table) -> bool:
+    return Path(table.place).resolve() == Path(other.place).resolve()
 
 
 def _files(reading: Reading) -> Described:
     members = reading.members
     if len(members) != 1:
-        members = [m for m in members if _has_lines(m, reading.options.lines) or is_table(m)]
-        if reading.options.lines:
-            members = [member for member in members if member.suffix not in TABLE_SUFFIXES]
+        members = list(filter(_has_lines if reading.options.lines else is_table, members))
         reading.skip("files that are no tables", len(reading.members) - len(members))
     if not members:
         raise reading.wrong_layout()
@@ -100,13 +93,13 @@ def _files(reading: Reading) -> Described:
     return [(member, {}) for member in members]
 
 
-def _has_lines(member: Member, lines: bool) -> bool:
-    return lines and member.suffix == ".txt" and not ABOUT_THE_CORPUS.match(member.stem)
+def _has_lines(member: Member) -> bool:
+    if member.suffix == ".txt":
+        return not ABOUT_THE_CORPUS.match(member.stem)
+    return is_annotated(member)
 
 
-def _defaults(
-    reading: Reading, member: Member, table: Table, columns: Columns, from_path: dict[str, Any]
-) -> dict[str, Any]:
+def _defaults(reading: Reading, columns: Columns, from_path: dict[str, Any]) -> dict[str, Any]:
     """What holds for each row that does not say otherwise. Stops where a column is unclear."""
     defaults = {name: value for name, value in from_path.items() if name != "id"}
     options = reading.options
@@ -119,13 +112,14 @@ def _defaults(
         if not options.unlabelled:
             _refuse_language_of_the_texts(reading, columns)
     elif not options.unlabelled:
-        defaults["label"] = _label_from_names(reading, member, table, columns)
+        defaults["label"] = _label_from_names(reading, columns)
     return defaults
 
 
-def _label_from_names(reading: Reading, member: Member, table: Table, columns: Columns) -> str:
+def _label_from_names(reading: Reading, columns: Columns) -> str:
     """Korean.csv holds texts by Koreans, but English.csv may only say what they are written in."""
-    for name in [table.name, *reversed(member.folders)]:
+    table = columns.table
+    for name in [table.name, *reversed(table.member.folders)]:
         if reading.labeller.names_l1(name) and find_l1(name) != find_l1(reading.language):
             reading.note("Took the L1 from the name of the file, its folder or its worksheet.")
             return name
@@ -150,13 +144,9 @@ def _refuse_language_of_the_texts(reading: Reading, columns: Columns) -> None:
 
 
 def _documents(
-    reading: Reading,
-    member: Member,
-    has_header: bool,
-    columns: Columns,
-    defaults: dict[str, Any],
-    former_ids: Iterator[str],
+    reading: Reading, columns: Columns, defaults: dict[str, Any], former_ids: Iterator[str]
 ) -> Iterator[Document]:
+    member, has_header = columns.table.member, columns.table.has_header
     needed = {columns.of[field] for field in ("text", "l1") if field in columns.of}
     if is_json(member) or not has_header:
         needed.clear()
@@ -189,3 +179,5 @@ def _documents(
         yield reading.document(id, cells.get(text_key, ""), former_id=former, **known)
     if search and "author" not in columns.of:
         search.warn(columns.place)
+    if has_header:
+        reading.note(columns.summary())

@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from corpora.readers.annotations import cleaned
 from corpora.text import clean_text
@@ -27,6 +28,17 @@ def test_texts_are_joined_to_their_writers(cli):
     assert "on 'anon_id'" in run.out and "Skipped" not in run.out + run.err
     assert facts("l1", "text") == [("Arabic", PARK), ("Korean", TOWN)]
     assert [d.metadata["gender"] for d in stored() if d.author] == ["Male", "Female"]
+
+
+def test_the_writers_may_be_on_another_sheet(cli):
+    book = Workbook()
+    for table in (ANSWERS, WRITERS):
+        sheet = book.create_sheet()
+        for line in table.splitlines():
+            sheet.append(line.split(","))
+    book.save("b.xlsx")
+    cli("import", "table", "b.xlsx", "--metadata", "b.xlsx")
+    assert facts("l1", "text") == [("Arabic", PARK), ("Korean", TOWN)]
 
 
 def test_an_id_in_both_tables_is_not_taken_for_the_link(cli):
