@@ -170,20 +170,17 @@ def _check_merged(addresses: Mapping[str, set[str]]) -> None:
 def rebuilding(store: Store, site: Site, corpus: Corpus, progress: Progress) -> Iterator[Rebuild]:
     """Hold the corpus against a second fetch, and flag its duplicates at the end."""
     name = hashlib.sha256(corpus.name.encode()).hexdigest()[:8]
-    lock = FileLock(f"{store.path.resolve()}-fetch-{name}.lock")
     try:
-        lock.acquire(blocking=False)
+        lock = FileLock(f"{store.path.resolve()}-fetch-{name}.lock").acquire(blocking=False)
     except Timeout:
         raise NliError(
             f"Another fetch of {corpus.name} is running on {store.path}. Wait for it, or give "
             "each shard a store of its own and merge them."
         ) from None
-    try:
-        yield Rebuild(store, site, corpus, progress)
-    except KeyboardInterrupt:
+    with lock:
+        try:
+            yield Rebuild(store, site, corpus, progress)
+        except KeyboardInterrupt:
+            settle(store, corpus.name)
+            raise
         settle(store, corpus.name)
-        raise
-    else:
-        settle(store, corpus.name)
-    finally:
-        lock.release()

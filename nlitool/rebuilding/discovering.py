@@ -70,20 +70,14 @@ def discover_lang8(
             if isinstance(page, Page):
                 row = Row(url, id=id)
                 writers.learn(row, LANG8.read(page, row))
-    if "wayback" in sources.order and not writers.are_enough():
-        try:
+    try:
+        if "wayback" in sources.order and not writers.are_enough():
             advance = counter(progress, None)
             archive.run(lambda: search_archive(archive, writers, not index_only, advance))
-        except KeyboardInterrupt:
-            _write(path, writers)
-            raise
-    if not (found := _write(path, writers)):
+    finally:
+        if rows := sorted(writers.rows(), key=lambda row: row.address):
+            write_manifest(path, rows, {"corpus": LANG8.name, "extractor": LANG8.extractor})
+    if not rows:
         raise NliError(archive.stopped or "No entry was found, so no manifest was written.")
-    return Discovered(found, archive.stopped)
-
-
-def _write(path: str | os.PathLike[str], writers: Lang8Writers) -> dict[str, int]:
-    rows = sorted(writers.rows(), key=lambda row: row.address)
-    if rows:
-        write_manifest(path, rows, {"corpus": LANG8.name, "extractor": LANG8.extractor})
-    return dict(sorted(Counter(row.l1 or "unknown" for row in rows).items()))
+    found = Counter(row.l1 or "unknown" for row in rows)
+    return Discovered(dict(sorted(found.items())), archive.stopped)

@@ -112,9 +112,8 @@ def fetch_news(
     if result and (result.stopped or not budget.lacking()):
         return result
     papers = [paper for paper in papers if paper.l1 in budget.lacking()]
-    found, failures = find_articles(
-        papers, period, len(rows) + budget.candidates, sources, progress
-    )
+    most = len(rows) + SURPLUS * max(FIRST_ROUND, budget.tokens // TOKENS_AN_ARTICLE)
+    found, failures = find_articles(papers, period, most, sources, progress)
     for more in budget.rounds(found, {row.id for row in rows}):
         left = result.left if result else 0
         rows += more
@@ -136,11 +135,6 @@ class TokenBudget:
     corpus: str
     l1s: Collection[str]
     tokens: int
-
-    @property
-    def candidates(self) -> int:
-        """How many articles to discover for each L1."""
-        return SURPLUS * max(FIRST_ROUND, self.tokens // TOKENS_AN_ARTICLE)
 
     def _stored(self) -> tuple[Counter[str], Counter[str]]:
         articles: Counter[str] = Counter()

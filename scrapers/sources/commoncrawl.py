@@ -14,7 +14,6 @@ from scrapers.site import Site
 from scrapers.sources.base import Copies
 from scrapers.sources.cdx import MAX_INDEX_BYTES, Capture, IndexPage, read_index
 from scrapers.sources.index import Archive
-from scrapers.sources.warc import DAMAGE, read_records
 
 INDEX, DATA = "https://index.commoncrawl.org", "https://data.commoncrawl.org"
 RECORD_RATE, INDEX_RATE = 1.8, 1.0
@@ -69,6 +68,8 @@ class CommonCrawl(Archive):
         return reply.body
 
     async def _record(self, record: str, row: Row) -> Page | Miss:
+        from scrapers.sources.warc import DAMAGE, read_records
+
         if not (place := RECORD.fullmatch(record)):
             return Rejected("bad_record")
         start, length = int(place[2]), int(place[3])

@@ -12,7 +12,6 @@ from scrapers.errors import Miss, Rejected
 from scrapers.extract.fragments import own_addresses
 from scrapers.options import MAX_REPLY_BYTES
 from scrapers.site import Site
-from scrapers.sources.warc import DAMAGE, read_records
 
 NAME = "files"
 RECORDS = (b"WARC/", b"filedesc://")
@@ -43,6 +42,8 @@ class SavedPages(ExitStack):
             advance()
 
     def _records(self, member: Member) -> Iterator[tuple[str, Page | Miss]]:
+        from scrapers.sources.warc import DAMAGE, read_records
+
         with member.open() as file:
             try:
                 yield from read_records(file, NAME, self.site.identify)
