@@ -50,7 +50,7 @@ class Reply(NamedTuple):
 
     @property
     def is_capture(self) -> bool:
-        """An archive marks all that it replays so, also the errors that it once got."""
+        """Whether an archive marks it as a capture, as it does the errors that it once got."""
         return "Memento-Datetime" in self.headers
 
     @property

@@ -63,7 +63,8 @@ def fetch_site(
     """Fetch the pages of any site that you describe in a few lines of TOML."""
     from scrapers.sites import load_site
 
-    site, path = load_site(site_file), None if manifest == BUNDLED else manifest
+    site = load_site(site_file)
+    path = None if manifest == BUNDLED else manifest
     call = partial(nlitool.fetch_site, site=site, manifest=path, sources=sources, **options)
     run_fetch(context, call, db, output, create=not options["reextract"])
 
@@ -105,7 +106,8 @@ def fetch_tweets(
     db: Db = None,
 ) -> None:
     """Fetch posts from X by their IDs. It says what the API will cost, and asks first."""
-    path, ask = None if manifest == BUNDLED else manifest, None if yes else confirm
+    path = None if manifest == BUNDLED else manifest
+    ask = None if yes else confirm
     call = partial(nlitool.fetch_tweets, manifest=path, ask=ask, network=network, **options)
     may_create = bool(path) or not (options["refresh"] or "region_map" in options)
     if run_fetch(context, call, db, output, may_create).stopped:
