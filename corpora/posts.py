@@ -38,15 +38,6 @@ class Post(NamedTuple):
     is_retweet: bool = False
 
 
-def id_problem(id: str) -> str | None:
-    """Why this cannot be a post's ID, with the fix."""
-    if ID.fullmatch(id):
-        return None
-    if ROUNDED.fullmatch(id):
-        return f"the ID {id} has been rounded. {ROUNDING_ADVICE}"
-    return f"{id[:60]!r} is no post ID, which is 1 to 19 digits."
-
-
 def read_posts(record: Mapping[str, Any], place: str) -> list[Post]:
     """The posts in a v2 reply, or the one that a v1.1 or flattened record is."""
     try:
@@ -56,8 +47,10 @@ def read_posts(record: Mapping[str, Any], place: str) -> list[Post]:
             f"{place} is no post as the X API or twarc saves it. Each needs an id and a text."
         ) from error
     for post in posts:
-        if problem := id_problem(post.id):
-            raise NliError(f"{place}: {problem}")
+        if not ID.fullmatch(post.id):
+            if ROUNDED.fullmatch(post.id):
+                raise NliError(f"{place}: the ID {post.id} has been rounded. {ROUNDING_ADVICE}")
+            raise NliError(f"{place}: {post.id[:60]!r} is no post ID, which is 1 to 19 digits.")
     return posts
 
 

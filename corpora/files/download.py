@@ -60,7 +60,8 @@ def download(url: str, target: Path, sha256: str | None, progress: Progress = si
     target.parent.mkdir(parents=True, exist_ok=True)
     part = target.with_name(target.name + ".part")
     version = target.with_name(target.name + ".version")
-    if not target.exists():
+    is_new = not target.exists()
+    if is_new:
         try:
             _receive(url, part, version, progress)
         except requests.RequestException as error:
@@ -69,19 +70,16 @@ def download(url: str, target: Path, sha256: str | None, progress: Progress = si
                 "another address with `url=`."
             ) from error
         version.unlink()
-    if sha256 and _checksum(received := target if target.exists() else part) != sha256:
+    with (part if is_new else target).open("rb") as file:
+        is_sound = not sha256 or hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    if not is_sound:
         part.unlink(missing_ok=True)
         raise NliError(
-            f"{target if received == target else url} does not have the published SHA-256 "
-            f"{sha256}. Download it afresh; if its owner has changed it, use `nlitool import`."
+            f"{url if is_new else target} does not have the published SHA-256 {sha256}. Download "
+            "it afresh; if its owner has changed it, use `nlitool import`."
         )
-    if not target.exists():
+    if is_new:
         part.rename(target)
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _receive(url: str, part: Path, version: Path, progress: Progress) -> None:

@@ -1,7 +1,7 @@
 """XML with no entities loaded, and the words in it."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import replace
 from html.entities import html5
 from typing import Any
@@ -47,14 +47,11 @@ def read_xml(member: Member) -> Element:
     return root
 
 
-def _pieces(element: Element, without: Container[str]) -> Iterator[str]:
-    yield element.text or ""
-    for child in element:
-        if isinstance(child.tag, str) and child.tag not in without:
-            yield from _pieces(child, without)
-        yield child.tail or ""
-
-
 def text_of(element: Element, without: Container[str] = ()) -> str:
     """An element's text, less that of the tags named; what follows such a tag stays."""
-    return "".join(_pieces(element, without))
+    text = element.text or ""
+    for child in element:
+        if isinstance(child.tag, str) and child.tag not in without:
+            text += text_of(child, without)
+        text += child.tail or ""
+    return text

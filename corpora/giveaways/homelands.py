@@ -3,7 +3,6 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -43,41 +42,32 @@ class LocalNames:
     def __init__(self, names: set[str], language: str) -> None:
         import regex
 
-        self._stem = _arabic_stem if language == "Arabic" else _stemmer(language)
+        self._language = language
         self.word = regex.compile(r"\p{L}[\p{L}\p{M}]*")
         spaced = {name for name in names if not regex.search(UNSPACED, name)}
         words = set(filter(self.word.fullmatch, spaced))
         if language == "German":  # "Russin" and "Koreaner" from "Russisch" and "Koreanisch"
             roots = [word.removesuffix("isch") for word in words if word.endswith("isch")]
             words.update(root + ending for root in roots for ending in GERMAN_PEOPLE)
-        self._stems = set(map(self._stem, words))
+        self._stems = {_stem(word, language) for word in words}
         # Names of several words, and those of a script without spaces, are looked for whole.
         phrases = sorted(names - words, key=len, reverse=True)
         self.phrase = regex.compile("|".join(map(regex.escape, phrases)) or "(?!)", regex.I)
 
     def has(self, word: str) -> bool:
-        return self._stem(word) in self._stems
+        return _stem(word, self._language) in self._stems
 
 
-@cache
-def _stemmer(language: str) -> Callable[[str], str]:
+@lru_cache(1 << 16)
+def _stem(word: str, language: str) -> str:
+    if language == "Arabic":  # Snowball cuts its names down to the roots of everyday words
+        bare = ARABIC_MARKS.sub("", unicodedata.normalize("NFKD", ARABIC_PREFIX.sub("", word)))
+        return ARABIC_ENDING.sub("", bare)
     from snowballstemmer import algorithms, stemmer
 
-    if language.lower() not in algorithms():
-        return str.lower
-
-    @lru_cache(1 << 16)
-    def stem(word: str) -> str:
-        found = stemmer(language.lower()).stemWord(word.lower())
-        return found if len(found) >= SHORTEST_STEM else word.lower()
-
-    return stem
-
-
-def _arabic_stem(word: str) -> str:
-    """Snowball cuts Arabic names down to the roots of everyday words."""
-    bare = ARABIC_MARKS.sub("", unicodedata.normalize("NFKD", ARABIC_PREFIX.sub("", word)))
-    return ARABIC_ENDING.sub("", bare)
+    word, language = word.lower(), language.lower()
+    stem = stemmer(language).stemWord(word) if language in algorithms() else word
+    return stem if len(stem) >= SHORTEST_STEM else word
 
 
 @dataclass(frozen=True)

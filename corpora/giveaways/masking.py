@@ -2,8 +2,8 @@
 
 import heapq
 import re
-from collections.abc import Callable, Container
-from functools import cache, lru_cache, partial
+from collections.abc import Container
+from functools import cache, lru_cache
 
 from corpora.document import ENGLISH
 from corpora.giveaways.dictionary import is_compound, word_counts
@@ -46,6 +46,7 @@ def _ordinary(language: str) -> Container[str]:
     return frozenset(heapq.nlargest(ORDINARY_WORDS, counts, key=counts.__getitem__))
 
 
+@lru_cache(1 << 17)
 def _is_name(word: str, language: str) -> bool | None:
     """None where that depends on the word's place in its sentence."""
     lower = word.lower()
@@ -58,11 +59,6 @@ def _is_name(word: str, language: str) -> bool | None:
     if language in CAPITALISE_NOUNS and (is_compound(lower, language) or not word_counts(language)):
         return False
     return None
-
-
-@cache
-def _remembered(language: str) -> Callable[[str], bool | None]:
-    return lru_cache(1 << 17)(partial(_is_name, language=language))
 
 
 def _stands_like_a_name(text: str, start: int) -> bool:
@@ -83,10 +79,9 @@ def mask_names(text: str, language: str = ENGLISH) -> str:
     else:
         local = _local_names(language)
         text, pattern = local.phrase.sub(PLACEHOLDER, text), local.word
-    is_name = _remembered(language)
     between, end = [], 0
     for word in pattern.finditer(text):
-        verdict = is_name(word[0])
+        verdict = _is_name(word[0], language)
         if verdict or (verdict is None and _stands_like_a_name(text, word.start())):
             between.append(text[end : word.start()])
             end = word.end()

@@ -4,7 +4,7 @@ import logging
 import signal
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -115,31 +115,25 @@ def _in_second_process(
     process.start()
     there.close()
     done: tuple[list[Document], list[Finding]] = ([], [])
-    with here:
+    try:
         while waiting:
             batch = waiting.popleft()
-            with _noticing_a_stop():
-                here.send([document.text for document in batch])
+            here.send([document.text for document in batch])
             yield done
             # Reading ahead fills the time in which that process starts and loads its word lists.
             while not waiting or (len(waiting) < MOST_WAITING and not here.poll()):
                 if not (following := next(later, [])):
                     break
                 waiting.append(following)
-            with _noticing_a_stop():
-                done = batch, here.recv()
-    yield done
-    process.join()
-
-
-@contextmanager
-def _noticing_a_stop() -> Iterator[None]:
-    try:
-        yield
+            done = batch, here.recv()
     except (EOFError, ConnectionError) as error:
         raise NliError(
             "The import's second process was stopped. Nothing was imported; try again."
         ) from error
+    finally:
+        here.close()
+    yield done
+    process.join()
 
 
 def _serve(connection: "Connection", examine: Callable[..., list[Finding]], language: str) -> None:

@@ -29,9 +29,7 @@ class ReadOptions:
 
     columns: Mapping[str, str] = field(default_factory=dict)
     l1: Annotated[str | None, Option("Give every text this L1.", "NAME", LABELS)] = None
-    unlabelled: Annotated[
-        bool, Option("Import texts that have no L1.", None, LABELS, ("--unlabelled",))
-    ] = False
+    unlabelled: Annotated[bool, Option("Import texts that have no L1.", group=LABELS)] = False
     map_labels: Annotated[
         Mapping[str, str],
         Option(
@@ -78,9 +76,7 @@ class ReadOptions:
         bool,
         Option(
             "Read each line of a text file, or each sentence of a CoNLL-U file, as one text.",
-            None,
-            FILES,
-            ("--lines",),
+            group=FILES,
         ),
     ] = False
     text_column: Annotated[str | None, _column("the texts")] = None

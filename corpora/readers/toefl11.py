@@ -10,7 +10,9 @@ from corpora.errors import NliError
 from corpora.files.member import Member
 from corpora.files.tables import read_rows
 from corpora.files.text import read_text
+from corpora.grouping import grouped
 from corpora.readers.card import Card
+from corpora.readers.joining import link_key
 from corpora.readers.reading import Reading, split_named
 
 CARD = Card(
@@ -61,10 +63,6 @@ def read(reading: Reading) -> Iterator[Document]:
         )
 
 
-def _unpadded(id: str) -> str:
-    return id.lstrip("0") if id.isdigit() else id
-
-
 def _essays(reading: Reading) -> dict[Key, Member]:
     """One copy of each, the original where there is one. 2017 has speech under the same ids."""
     found = reading.files(r"(original|tokenized)/[^/]+\.txt")
@@ -81,14 +79,12 @@ def _split(member: Member) -> str | None:
 
 
 def _index(reading: Reading, essays: dict[Key, Member]) -> dict[Key, Row]:
-    alike = defaultdict(list)  # spreadsheets drop leading zeros
-    for key in essays:
-        alike[_unpadded(key[1])].append(key)
+    alike = grouped(essays, lambda key: link_key(key[1]))
     rows: dict[Key, Row] = defaultdict(dict)
     lacking = set()
     for place, row in _index_rows(reading):
         id = row["id"].removesuffix(".txt")
-        keys = alike.get(_unpadded(id), [])
+        keys = alike.get(link_key(id), [])
         keys = [key for key in keys if key[0] == row.get("split")] or keys
         keys = [key for key in keys if key[1] == id] or keys
         if keys[1:]:

@@ -21,22 +21,19 @@ class FormerRows:
     """Watches where a source's rows are now, to tell whether the positions still hold."""
 
     def __init__(self, removals: Removals) -> None:
-        self._unknown = {id for id, digest in removals.ids.items() if not digest and file_of(id)}
+        self.unknown = {id for id, digest in removals.ids.items() if not digest and file_of(id)}
         self.files: set[str] = set()
         self._last_matched: dict[str | None, int] = {}
         self._have_shifted = False
 
-    def __bool__(self) -> bool:
-        return bool(self._unknown)
-
     def note_match(self, stored_id: str, former_id: str) -> None:
-        if file := self._unknown and file_of(stored_id):
+        if file := self.unknown and file_of(stored_id):
             self._have_shifted |= stored_id != former_id
             self._last_matched[file] = max(self._last_matched.get(file, 0), _position(stored_id))
 
     def removed(self) -> set[str]:
         """The removed positions in the files that are being read."""
-        return {id for id in self._unknown if file_of(id) in self.files}
+        return {id for id in self.unknown if file_of(id) in self.files}
 
     def positions_hold(self, new: Iterable[Document]) -> bool:
         """They do if no known row has moved, and no new row can have come in just before one."""

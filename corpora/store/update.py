@@ -75,8 +75,8 @@ class Update:
         self._removals = Removals(store, corpus)
         self._stored: dict[str, _Stored] = {}
         self._unmatched: dict[str, list[str]] = defaultdict(list)  # stored ids, by text hash
-        self._uses = dict.fromkeys(identical, 1)
-        self._tries: Counter[str] = Counter()
+        self._claimed = set(identical)  # the ids that the source has accounted for
+        self._repeats: Counter[str] = Counter()
         self._hashes: set[str] = set()
         query = "SELECT id, text_hash, origin FROM documents WHERE corpus = ? ORDER BY number"
         for id, digest, stored_origin in store.db.execute(query, (corpus,)):
@@ -85,6 +85,7 @@ class Update:
                 continue
             self._stored[id] = _Stored(digest, stored_origin or file_of(id) or "")
             self._unmatched[digest].append(id)
+        self._reserved = self._stored.keys() | self._removals.ids.keys()
         (last,) = store.db.execute("SELECT max(number) FROM documents").fetchone()
         self._origin = origin and f"{origin} {last or 0}"
         self._former_rows = FormerRows(self._removals)
@@ -131,31 +132,21 @@ class Update:
             if file := file_of(former):
                 self._former_rows.files.add(file)
             elif self._path:  # a file whose name must not show
-                known = former in self._stored or former in self._removals.ids
-                document.id = former if known else file_id(former)
+                document.id = former if former in self._reserved else file_id(former)
         if not document.id:
             self._lacks_ids = True
-        elif document.id in self._uses:
-            document.id = self._next_id(document.id)
+        elif (id := self._claim(document.id)) != document.id:
+            document.id = id
             self.changes["renamed"] += 1
-        else:
-            self._uses[document.id] = 1
 
-    def _next_id(self, wanted: str) -> str:
+    def _claim(self, wanted: str, reserved: Collection[str] = ()) -> str:
+        """The first of `7`, `7~2`, `7~3` and so on that is free."""
         id = wanted
-        while id in self._uses:
-            self._uses[wanted] += 1
-            id = f"{wanted}~{self._uses[wanted]}"
-        self._uses[id] = 1
+        while id in self._claimed or id in reserved:
+            self._repeats[wanted] += 1
+            id = f"{wanted}~{self._repeats[wanted] + 1}"
+        self._claimed.add(id)
         return id
-
-    def _free_id(self, wanted: str) -> str:
-        while True:
-            self._tries[wanted] += 1
-            id = wanted if self._tries[wanted] == 1 else f"{wanted}~{self._tries[wanted]}"
-            if id not in self._stored and id not in self._removals.ids and id not in self._uses:
-                self._uses[id] = 1
-                return id
 
     def _find(self, id: str) -> Document | None:
         return find_document(self.store, self.corpus, id) if id in self._stored else None
@@ -163,7 +154,7 @@ class Update:
     def _equal_texts(self, document: Document) -> Iterator[Document]:
         """Stored documents with this text that the source has not accounted for."""
         ids = self._unmatched.get(document.text_hash, [])[:EQUAL_TEXTS_TRIED]
-        return filter(None, (self._find(id) for id in ids if id not in self._uses))
+        return filter(None, (self._find(id) for id in ids if id not in self._claimed))
 
     def _unchanged(self, document: Document) -> Document | None:
         if stored := self._find(document.id):
@@ -174,7 +165,7 @@ class Update:
             return stored if is_same(stored, document) else None
         for stored in self._equal_texts(document):
             if is_same(stored, document) and _may_be_one_id(stored.id, document.id):
-                self._uses[stored.id] = 1
+                self._claimed.add(stored.id)
                 return stored
         return None
 
@@ -185,7 +176,7 @@ class Update:
     def _must_wait(self, document: Document) -> bool:
         if document.id in self._stored or document.text_hash in self._unmatched:
             return True
-        return document.id in self._removals.ids if document.id else bool(self._former_rows)
+        return document.id in self._removals.ids if document.id else bool(self._former_rows.unknown)
 
     def _count(self, document: Document, change: str) -> None:
         self.changes[change] += 1
@@ -205,7 +196,7 @@ class Update:
         if not document.id:
             # Another store's id stays, where it is free.
             wanted = text_id(document.text_hash) if self._path else document.former_id
-            document.id = self._free_id(wanted)
+            document.id = self._claim(wanted, self._reserved)
         self._count(document, "added")
         return document
 
@@ -269,9 +260,10 @@ class Update:
         elif self.on_conflict == OnConflict.KEEP_BOTH:
             yield from self._beside(document)
         else:
+            l1s = f" ({document.l1 or 'none'}, not {stored.l1})" if differing == "L1" else ""
             raise NliError(
                 f"The corpus {self.corpus!r} already has a document {stored.id!r}, and the one in "
-                f"{self.source} differs in its {differing}{_l1s(stored, document, differing)}. "
+                f"{self.source} differs in its {differing}{l1s}. "
                 'Nothing was changed. Add `on_conflict="replace"` to take the new one, '
                 '`on_conflict="keep"` to keep the stored one, or `on_conflict="keep-both"`.'
             )
@@ -283,7 +275,7 @@ class Update:
             if is_same(stored, document):
                 self._match(stored, document, "unchanged")
                 return
-            document.id = self._next_id(wanted)
+            document.id = self._claim(wanted)
         if document.id != wanted:
             self.changes["renamed"] += 1
         yield self._added(document)
@@ -340,7 +332,3 @@ class Update:
 def _may_be_one_id(stored: str, new: str) -> bool:
     """A file's id lacks the folders that all files share, so it changes as others come and go."""
     return not new or stored.endswith(f"/{new}") or new.endswith(f"/{stored}")
-
-
-def _l1s(stored: Document, new: Document, differing: str) -> str:
-    return f" ({new.l1 or 'none'}, not {stored.l1})" if differing == "L1" else ""
