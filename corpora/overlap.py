@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from corpora.sketches import Rows, Sketches, concatenate, halves, paired, sketch, spans
+from corpora.sketches import Rows, Sketches, halves, paired, sketch, spans
 
-__all__ = ["Kind", "Link", "Sketches", "concatenate", "links", "overlapping", "sketch"]
+__all__ = ["Kind", "Link", "Sketches", "links", "overlapping", "sketch"]
 
 SHARE = 0.35
 FEWEST_SHARED = 8  # a text with fewer shingles must share them all

@@ -83,12 +83,10 @@ class Selection:
         l1 = self._mapped.get(l1) or self._mapped.get(macrolanguage(l1), l1)
         return l1 if self.keep_varieties else macrolanguage(l1)
 
-    def takes(self, l1: L1) -> bool:
+    def takes(self, l1: L1 | None) -> bool:
         """Whether a stored L1 is among those asked for, itself or by its macrolanguage."""
-        called = self.relabel(l1)
-        return not self.wanted_l1s or not {called, macrolanguage(called)}.isdisjoint(
-            self.wanted_l1s
-        )
+        called = [self.relabel(l1), macrolanguage(self.relabel(l1))] if l1 else []
+        return not self.wanted_l1s or any(each in self.wanted_l1s for each in called)
 
     def settings(self) -> dict[str, object]:
         """What differs from the default, in one spelling, for signatures and data cards."""

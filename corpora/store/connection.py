@@ -42,10 +42,14 @@ def _address(path: Path) -> str:
     return f"{path.as_uri()}?immutable=1" if fixed and path.exists() else path.as_uri()
 
 
+def literal(text: str) -> str:
+    """Any text as an SQL value."""
+    return f"CAST(x'{text.encode(errors='surrogatepass').hex()}' AS TEXT)"
+
+
 def among(values: Iterable[str]) -> str:
     """An SQL list of texts, to follow IN. Old SQLites bind only 999 values, and may lack JSON."""
-    digits = (value.encode(errors="surrogatepass").hex() for value in values)
-    return "(" + ", ".join(f"CAST(x'{each}' AS TEXT)" for each in digits) + ")"
+    return f"({', '.join(map(literal, values))})"
 
 
 class Store:

@@ -29,19 +29,14 @@ class Count(NamedTuple):
 
 def count_documents(selected: Selected, by: Sequence[str] = ()) -> list[Count]:
     """One count for each corpus and combination of the fields' values."""
-    renamed = [(code, l1.name) for code, l1 in selected.l1s.items() if code != l1.code]
-    columns, values = dict(FIELDS), selected.values
-    if renamed and "l1" in by:
-        columns["l1"] = f"CASE l1_code {'WHEN ? THEN ? ' * len(renamed)}ELSE l1 END"
-        values = [*(part for pair in renamed for part in pair), *values]
-    keys = ["corpus", *(columns[field] for field in by)]
+    keys = ["corpus", *(selected.l1_name if field == "l1" else FIELDS[field] for field in by)]
     query = f"""
         SELECT count(*), nullif(count(DISTINCT author), 0), sum(tokens),
             group_concat(DISTINCT l1_basis), {", ".join(keys)}
         FROM documents WHERE {selected.where}
         GROUP BY {", ".join(str(5 + place) for place in range(len(keys)))}
     """
-    rows = selected.store.db.execute(query, values)
+    rows = selected.store.db.execute(query)
     return [
         Count(corpus, tuple(key), documents, writers, tokens, ", ".join(sorted(basis.split(","))))
         for documents, writers, tokens, basis, corpus, *key in rows

@@ -44,7 +44,7 @@ def put_documents(store: Store, documents: Iterable[Document], origin: str | Non
         store.db.executemany(UPSERT, map(_to_row, documents, repeat(origin)))
 
 
-def read_documents(store: Store, where: str, values: Sequence[Any]) -> Iterator[Document]:
+def read_documents(store: Store, where: str, values: Sequence[Any] = ()) -> Iterator[Document]:
     """Documents by corpus and id, so that the order in which they came never matters."""
     query = f"SELECT {COLUMNS} FROM documents WHERE {where} ORDER BY corpus, id"
     return map(_from_row, store.db.execute(query, values))

@@ -20,14 +20,9 @@ class Tally:
 def scan(selected: Selected, query: Query, keep: int) -> dict[tuple[str, str | None], Tally]:
     """The matches in each corpus and L1."""
     tallies: dict[tuple[str, str | None], Tally] = defaultdict(Tally)
-    names = {code: l1.name for code, l1 in selected.l1s.items()}
-    rows = selected.store.db.execute(
-        "SELECT number, corpus, l1_code, tokens, CAST(text AS BLOB) FROM documents "
-        f"WHERE {selected.where} ORDER BY corpus, id",
-        selected.values,
-    )
-    for number, corpus, code, tokens, text in rows:
-        tally = tallies[corpus, names.get(code)]
+    columns = f"number, corpus, {selected.l1_name}, tokens, CAST(text AS BLOB)"
+    for number, corpus, l1, tokens, text in selected.columns(columns):
+        tally = tallies[corpus, l1]
         tally.tokens += tokens
         if hits := query.count(text):
             tally.hits += hits

@@ -5,13 +5,12 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from sys import intern
 from typing import Any, NamedTuple
 
 from corpora.document import Document
 from corpora.l1 import L1, macrolanguage, parse_l1s
 from corpora.selection import Selection, split_names
-from corpora.store.connection import Store
+from corpora.store.connection import Store, among, literal
 from corpora.store.corpus import find_corpora
 from corpora.store.documents import read_documents
 
@@ -22,25 +21,27 @@ VALUES_SHOWN = 12
 
 
 class Outline(NamedTuple):
-    """What choosing among documents needs to know of one, without its text."""
+    """What choosing among documents and auditing them need to know of one, without its text."""
 
     number: int
     corpus: str
-    l1: L1 | None
+    id: str
+    l1: str | None
     author: str | None
     split: str | None
+    prompt: str | None
+    proficiency: str | None
     tokens: int
-
-
-def _among(column: str, values: list[str]) -> str:
-    return f"{column} IN ({', '.join('?' * len(values))})"
+    flags: str
 
 
 class Selected:
     """The documents of some corpora that pass a selection. Iterating streams them.
 
-    `where` and `values` are the SQL condition on the table `documents`, and `l1s` maps each stored
-    L1 code to what the selection calls it.
+    Attributes:
+        where: The SQL condition on the table `documents`.
+        l1_name: The SQL for what the selection calls a document's L1.
+        l1s: The same for each stored L1 code.
     """
 
     def __init__(
@@ -53,49 +54,44 @@ class Selected:
         self.l1s: dict[str, L1] = {}
         self.left_out: Counter[str] = Counter()
         self._count = 0
-        self.where, self.values = self._filters()
+        self.where = f"corpus IN {among(self._by_name)} AND tokens >= {int(selection.min_tokens)}"
+        if selection.max_tokens is not None:
+            self.where += f" AND tokens <= {int(selection.max_tokens)}"
+        for column in LISTED_COLUMNS:
+            if wanted := split_names(getattr(selection, column)):
+                self.where += f" AND {column} COLLATE NOCASE IN {among(wanted)}"
         self._survey()
         if selection.wanted_l1s:
-            self.where += " AND " + _among("l1_code", list(self.l1s))
-            self.values += self.l1s
+            self.where += f" AND l1_code IN {among(self.l1s)}"
         if not selection.include_flagged:
             self.where += " AND flags = ''"
-
-    def _filters(self) -> tuple[str, list[Any]]:
-        names = [corpus.name for corpus in self.corpora]
-        clauses = [_among("corpus", names), "tokens >= ?"]
-        values: list[Any] = [*names, self.selection.min_tokens]
-        if self.selection.max_tokens is not None:
-            clauses.append("tokens <= ?")
-            values.append(self.selection.max_tokens)
-        for column in LISTED_COLUMNS:
-            if wanted := split_names(getattr(self.selection, column)):
-                clauses.append(_among(f"{column} COLLATE NOCASE", wanted))
-                values += wanted
-        return " AND ".join(clauses), values
+        renamings = " ".join(
+            f"WHEN {literal(code)} THEN {literal(l1.name)}"
+            for code, l1 in self.l1s.items()
+            if code != l1.code
+        )
+        self.l1_name = f"CASE l1_code {renamings} ELSE l1 END" if renamings else "l1"
 
     def _survey(self) -> None:
         query = (
             f"SELECT l1, l1_code, flags, count(*) FROM documents WHERE {self.where} GROUP BY 2, 3"
         )
-        for name, code, flags, count in self.store.db.execute(query, self.values).fetchall():
-            if not (
-                self.selection.takes(L1(name, code)) if code else not self.selection.wanted_l1s
-            ):
+        for name, code, flags, count in self.store.db.execute(query):
+            l1 = L1(name, code) if code else None
+            if not self.selection.takes(l1):
                 continue
             if flags and not self.selection.include_flagged:
                 self.left_out[flags] += count
                 continue
             self._count += count
-            if code:
-                self.l1s[code] = self.selection.relabel(L1(name, code))
+            if l1:
+                self.l1s[code] = self.selection.relabel(l1)
 
     def _absent_values(self, column: str) -> Iterator[str]:
         if not (wanted := split_names(getattr(self.selection, column))):
             return
-        names = [corpus.name for corpus in self.corpora]
-        query = f"SELECT DISTINCT {column} FROM documents WHERE {_among('corpus', names)}"
-        known = sorted(value for (value,) in self.store.db.execute(query, names) if value)
+        query = f"SELECT DISTINCT {column} FROM documents WHERE corpus IN {among(self._by_name)}"
+        known = sorted(value for (value,) in self.store.db.execute(query) if value)
         folded = {value.lower() for value in known}
         if absent := [value for value in wanted if value.lower() not in folded]:
             shown = ", ".join(known[:VALUES_SHOWN]) + (", ..." if known[VALUES_SHOWN:] else "")
@@ -129,7 +125,7 @@ class Selected:
         return self._count
 
     def __iter__(self) -> Iterator[Document]:
-        return map(self._relabelled, read_documents(self.store, self.where, self.values))
+        return map(self._relabelled, read_documents(self.store, self.where))
 
     def _relabelled(self, document: Document) -> Document:
         corpus = self._by_name[document.corpus]
@@ -138,18 +134,14 @@ class Selected:
             document.l1, document.l1_code = self.l1s[document.l1_code]
         return document
 
+    def columns(self, columns: str) -> Iterator[Any]:
+        """Some SQL values of each document, in the order of iteration."""
+        query = f"SELECT {columns} FROM documents WHERE {self.where} ORDER BY corpus, id"
+        return self.store.db.execute(query)
+
     def outlines(self) -> list[Outline]:
-        """An outline of each document, in the order of iteration."""
-        query = (
-            "SELECT number, corpus, l1_code, author, split, tokens FROM documents "
-            f"WHERE {self.where} ORDER BY corpus, id"
-        )
-        return [
-            Outline(number, intern(corpus), self.l1s.get(code), author, split, tokens)
-            for number, corpus, code, author, split, tokens in self.store.db.execute(
-                query, self.values
-            )
-        ]
+        columns = (self.l1_name if field == "l1" else field for field in Outline._fields)
+        return list(map(Outline._make, self.columns(", ".join(columns))))
 
     def document(self, number: int) -> Document:
         """The document that an outline stands for."""
@@ -167,22 +159,14 @@ def snapshot(store: Store) -> Iterator[None]:
         store.db.execute("RELEASE snapshot")
 
 
-class Fingerprint:
-    """Equal for equal texts under equal L1s, whatever their order, ids or corpus name."""
-
-    def __init__(self) -> None:
-        self._lines: list[str] = []
-
-    def add(self, document: Document) -> None:
-        self._lines.append(f"{document.text_hash}{document.l1_code}")
-
-    def __str__(self) -> str:
-        self._lines.sort()
-        return hashlib.sha256("\n".join(self._lines).encode()).hexdigest()[:12]
-
-
 def fingerprint(documents: Iterable[Document]) -> str:
-    result = Fingerprint()
-    for document in documents:
-        result.add(document)
-    return str(result)
+    """Equal for equal texts under equal L1s, whatever their order, ids or corpus name."""
+    return fingerprint_of(map(hash_and_l1, documents))
+
+
+def hash_and_l1(document: Document) -> str:
+    return f"{document.text_hash}{document.l1_code}"
+
+
+def fingerprint_of(hashes_and_l1s: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(sorted(hashes_and_l1s)).encode()).hexdigest()[:12]

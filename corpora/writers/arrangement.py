@@ -3,8 +3,8 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 
 from corpora.document import Document
 from corpora.errors import UsageError
@@ -55,50 +55,42 @@ class Arrangement:
 
     def settings(self) -> dict[str, object]:
         """The steps asked for, with the seed if there are any."""
-        steps = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "seed"}
-        steps = {name: value for name, value in steps.items() if value}
+        steps = {name: value for name, value in vars(self).items() if value and name != "seed"}
         return steps | {"seed": self.seed} if steps else {}
 
 
-class Arranged:
-    """The documents that an arrangement makes of a selection. Iterating streams them."""
-
-    def __init__(self, selected: Selected, arrangement: Arrangement) -> None:
-        self._selected = selected
-        splits, seed = arrangement.splits, arrangement.seed
-        outlines = _split(selected, splits, seed) if splits else selected.outlines()
-        self._groups = _join(outlines, arrangement.join or 0, seed)
-        if arrangement.cap or arrangement.balance:
-            self._groups = _thin(self._groups, arrangement)
-
-    def __len__(self) -> int:
-        return len(self._groups)
-
-    def __iter__(self) -> Iterator[Document]:
-        for group in self._groups:
-            members = [self._selected.document(outline.number) for outline in group]
-            document = _joined(members) if len(members) > 1 else members[0]
-            document.split = group[0].split
-            yield document
-
-
-def _split(selected: Selected, shares: Mapping[str, float], seed: int) -> list[Outline]:
-    from corpora.overlap import links, sketch
-
-    ties = [link[:2] for link in links(sketch(document.text for document in selected))]
+def arrange(selected: Selected, arrangement: Arrangement) -> list[list[Outline]]:
+    """The texts to export, each as the stored documents that it is joined from."""
     outlines = selected.outlines()
+    if arrangement.splits:
+        outlines = _split(selected, outlines, arrangement)
+    groups = _join(outlines, arrangement.join or 0, arrangement.seed)
+    return _thin(groups, arrangement) if arrangement.cap or arrangement.balance else groups
+
+
+def read_group(selected: Selected, group: list[Outline]) -> Document:
+    members = [selected.document(outline.number) for outline in group]
+    document = _joined(members) if len(members) > 1 else members[0]
+    document.split = group[0].split
+    return document
+
+
+def _split(selected: Selected, outlines: list[Outline], arrangement: Arrangement) -> list[Outline]:
     if unknown := sum(outline.author is None for outline in outlines):
         log.warning(f"{unknown:,} texts have no known writer, so a writer may be in two splits.")
     if replaced := sum(outline.split is not None for outline in outlines):
         log.warning(f"The new splits replace the corpus's own on {replaced:,} texts.")
-    names, l1s = list(shares), [outline.l1 for outline in outlines]
-    parts = writer_folds(l1s, _inseparable(outlines, ties), list(shares.values()), seed)
+    names, shares = zip(*arrangement.splits.items(), strict=True)
+    l1s = [outline.l1 for outline in outlines]
+    parts = writer_folds(l1s, _inseparable(selected, outlines), shares, arrangement.seed)
     return [o._replace(split=names[part]) for o, part in zip(outlines, parts, strict=True)]
 
 
-def _inseparable(outlines: list[Outline], ties: list[tuple[int, int]]) -> list[int]:
+def _inseparable(selected: Selected, outlines: list[Outline]) -> list[int]:
     """A number for each text, shared by those that a writer or an overlap ties together."""
     from scipy.cluster.hierarchy import DisjointSet
+
+    from corpora.overlap import links, sketch
 
     groups = DisjointSet(range(len(outlines)))
     for writers in ([outline.author for outline in outlines], writer_identities(outlines)):
@@ -106,8 +98,8 @@ def _inseparable(outlines: list[Outline], ties: list[tuple[int, int]]) -> list[i
         for index, writer in enumerate(writers):
             if writer and firsts.setdefault(writer, index) != index:
                 groups.merge(firsts[writer], index)
-    for tie in ties:
-        groups.merge(*tie)
+    for link in links(sketch(document.text for document in selected)):
+        groups.merge(link.first, link.second)
     return [groups[index] for index in range(len(outlines))]
 
 
@@ -130,7 +122,7 @@ def _thin(groups: list[list[Outline]], arrangement: Arrangement) -> list[list[Ou
         if unlabelled := len(groups) - len(labelled):
             log.warning(f"Left out {unlabelled:,} texts with no L1, which cannot be balanced.")
         groups = labelled
-        counts = Counter(group[0].l1.name for group in groups if group[0].l1)
+        counts = Counter(group[0].l1 for group in groups)
         if counts and counts[rarest := min(counts, key=counts.__getitem__)] < most:
             most = counts[rarest]
             log.info(f"Balanced to the {most:,} texts of {rarest}; `l1s=` leaves rare L1s out.")

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -10,8 +10,8 @@ from corpora.document import Document
 from corpora.privacy import PersonalFilter
 from corpora.progress import Progress
 from corpora.readers.registry import card_for
-from corpora.store.selected import Fingerprint, Selected
-from corpora.writers.arrangement import Arranged, Arrangement
+from corpora.store.selected import Selected, fingerprint_of, hash_and_l1
+from corpora.writers.arrangement import Arrangement, arrange, read_group
 
 PROGRESS_EVERY = 1000
 NONE = "(none)"
@@ -91,22 +91,26 @@ class Shipment:
     ) -> None:
         self.arrangement = arrangement
         self._selected, self._made_by, self._progress = selected, made_by, progress
-        self._documents = Arranged(selected, arrangement) if arrangement.settings() else selected
-        self._counts: Counter[tuple[str, str, str | None, str | None]] = Counter()
-        self._fingerprint = Fingerprint()
+        self._documents: Iterable[Document] = selected
+        self.size = len(selected)
+        if arrangement.settings():
+            groups = arrange(selected, arrangement)
+            self._documents = (read_group(selected, group) for group in groups)
+            self.size = len(groups)
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)  # by L1, then by split
+        self._bases: dict[str, set[str]] = defaultdict(set)  # by corpus
+        self._hashes: list[str] = []
         self._tokens = 0
         self._filter = PersonalFilter(personal)
-
-    def __len__(self) -> int:
-        return len(self._documents)
 
     def __iter__(self) -> Iterator[Document]:
         for done, document in enumerate(self._documents):
             if done % PROGRESS_EVERY == 0:
-                self._progress(done, len(self))
-            self._counts[document.corpus, document.l1_basis, document.l1, document.split] += 1
+                self._progress(done, self.size)
+            self._counts[document.l1 or NONE][document.split or NONE] += 1
+            self._bases[document.corpus].add(document.l1_basis)
+            self._hashes.append(hash_and_l1(document))
             self._tokens += document.tokens
-            self._fingerprint.add(document)
             yield self._filter(document)
         if left_out := ",".join(sorted(self._filter.left_out)):
             log.warning(
@@ -114,28 +118,20 @@ class Shipment:
                 f'`personal="{left_out}"`.'
             )
         for split in self.arrangement.splits:
-            counts = self._by_l1()
-            if lacking := [l1 for l1 in counts if split not in counts[l1]]:
+            if lacking := sorted(l1 for l1, counts in self._counts.items() if not counts[split]):
                 log.warning(f"Too few writers to give {split} any text of: {', '.join(lacking)}.")
-
-    def _by_l1(self) -> dict[str, dict[str, int]]:
-        counts: dict[str, dict[str, int]] = {}
-        for (*_, l1, split), count in self._counts.items():
-            row = counts.setdefault(l1 or NONE, {})
-            row[split or NONE] = row.get(split or NONE, 0) + count
-        return dict(sorted(counts.items()))
 
     def card(self) -> DataCard:
         sources = []
         for name, family, source, language in self._selected.corpora:
-            if bases := sorted({basis for corpus, basis, *_ in self._counts if corpus == name}):
+            if bases := sorted(self._bases[name]):
                 card = card_for(source)
                 sources.append(Source(name, family, card.licence, card.citation, bases, language))
         return DataCard(
-            documents=self._counts.total(),
+            documents=self.size,
             tokens=self._tokens,
-            fingerprint=str(self._fingerprint),
-            counts=self._by_l1(),
+            fingerprint=fingerprint_of(self._hashes),
+            counts={l1: dict(self._counts[l1]) for l1 in sorted(self._counts)},
             sources=sources,
             settings=self._selected.selection.settings() | self.arrangement.settings(),
             made_by=self._made_by,

@@ -9,6 +9,7 @@ from typing import IO, Any
 from corpora.errors import UsageError, suggestion
 from corpora.files.destination import OutputKind, begins_with
 from corpora.files.output import replacing
+from corpora.readers.exported import CARD_FILE
 from corpora.writers.card import Shipment
 from corpora.writers.folders import write_l1_folders, write_task_2013, write_task_2017
 from corpora.writers.parquet import is_exported_parquet, write_dataset, write_parquet
@@ -59,16 +60,19 @@ def choose_format(format: str | None, path: Path | None) -> str:
     return name
 
 
-def write_path(shipment: Shipment, format: str, path: Path) -> None:
-    with replacing(path, folder=format in FOLDER_FORMATS, kind=EXPORT) as temporary:
-        if format in FOLDER_FORMATS:
-            temporary.mkdir()
-            FOLDER_FORMATS[format](shipment, temporary)
-            return
-        with temporary.open("wb", buffering=2**20) as file:
-            if path.suffix.lower() != ".gz":
-                FILE_FORMATS[format](shipment, file)
-                return
+def write_folder(shipment: Shipment, format: str, path: Path) -> None:
+    with replacing(path, folder=True, kind=EXPORT) as folder:
+        folder.mkdir()
+        FOLDER_FORMATS[format](shipment, folder)
+        with (folder / CARD_FILE).open("a", encoding="utf-8") as card:
+            card.write(shipment.card().markdown())
+
+
+def write_file(shipment: Shipment, format: str, path: Path) -> None:
+    with replacing(path, kind=EXPORT) as temporary, temporary.open("wb", buffering=2**20) as file:
+        if path.suffix.lower() == ".gz":
             packed: Any = gzip.GzipFile("", "wb", GZIP_LEVEL, file, mtime=0)  # same bytes each run
             with packed:
                 FILE_FORMATS[format](shipment, packed)
+        else:
+            FILE_FORMATS[format](shipment, file)

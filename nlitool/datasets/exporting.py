@@ -69,8 +69,10 @@ def export(
         shipment = Shipment(selected, arrangement, made_by, progress, split_names(personal))
         if not isinstance(target, Path):
             formats.FILE_FORMATS[format](shipment, target)
-        elif shipment:
-            formats.write_path(shipment, format, target)
-        else:
+        elif not shipment.size:
             raise NliError(f"No documents are selected, so {path} was not written. Select more.")
+        elif format in formats.FOLDER_FORMATS:
+            formats.write_folder(shipment, format, target)
+        else:
+            formats.write_file(shipment, format, target)
     return Exported(path, format, shipment.card())

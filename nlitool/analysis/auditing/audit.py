@@ -1,31 +1,33 @@
 """Can a score on this data be trusted? One pass over the texts feeds all checks."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from sys import intern
-from typing import Annotated, Any
+from itertools import combinations
+from typing import Annotated, Any, NamedTuple
 
-from corpora.document import ENGLISH, Document
+from corpora.document import ENGLISH, share_a_family
 from corpora.errors import NliError
-from corpora.giveaways.homelands import Homeland, find_homeland
-from corpora.l1 import L1
+from corpora.grouping import grouped
 from corpora.options import Option, Seed
-from corpora.overlap import sketch
+from corpora.overlap import Sketches, sketch
 from corpora.progress import Progress, silent
 from corpora.selection import Selection
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus
-from corpora.store.selected import Selected, snapshot
-from nlitool.analysis.auditing.confounds import Confounds, find_confounds
+from corpora.store.selected import Outline, Selected, snapshot
+from nlitool.analysis.auditing.confounds import Confound, confound_warnings, find_confounds
 from nlitool.analysis.auditing.duplicates import Duplicates, find_duplicates
-from nlitool.analysis.auditing.giveaways import Giveaway, Giveaways
-from nlitool.analysis.auditing.sources import Sources, find_same_sources
-from nlitool.analysis.auditing.texts import Entry, excerpt
+from nlitool.analysis.auditing.giveaways import Giveaway, giveaway_warnings
 from nlitool.analysis.auditing.writers import Writers, find_writers
 from nlitool.datasets.reading import documents
-from nlitool.evaluation.families import MOST_WRITERS
-from nlitool.result import Result
+from nlitool.evaluation.families import Sample, common_source
+from nlitool.result import Result, as_json
+
+
+class SameSource(NamedTuple):
+    corpus: str
+    other: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -36,20 +38,28 @@ class Audit(Result):
     documents: int
     duplicates: Duplicates
     writers: Writers
-    giveaways: Giveaways
-    confounds: Confounds
-    sources: Sources
+    giveaways: list[Giveaway]
+    confounds: list[Confound]
+    sources: list[SameSource]
     examples: int
 
     @property
-    def checks(self) -> dict[str, Duplicates | Writers | Giveaways | Confounds | Sources]:
-        """The checks by name, those first whose findings can inflate a score the most."""
-        names = ("sources", "confounds", "giveaways", "duplicates", "writers")
-        return {name: getattr(self, name) for name in names}
+    def checks(self) -> dict[str, list[str]]:
+        """Each check's warnings, those first that can inflate a score the most."""
+        return {
+            "sources": [
+                f"{corpus} and {other} seem to come from one source: {reason}."
+                for corpus, other, reason in self.sources
+            ],
+            "confounds": confound_warnings(self.confounds),
+            "giveaways": list(giveaway_warnings(self.giveaways)),
+            "duplicates": list(self.duplicates.warnings()),
+            "writers": list(self.writers.warnings()),
+        }
 
     @property
     def warnings(self) -> list[str]:
-        return [warning for check in self.checks.values() for warning in check.warnings()]
+        return [warning for warnings in self.checks.values() for warning in warnings]
 
     @property
     def notes(self) -> list[str]:
@@ -66,7 +76,7 @@ class Audit(Result):
             "documents": self.documents,
             "warnings": self.warnings,
             "notes": self.notes,
-            **{name: check.to_json() for name, check in self.checks.items()},
+            **{name: as_json(getattr(self, name)) for name in self.checks},
         }
 
 
@@ -90,41 +100,44 @@ def run_audit(selected: Selected, examples: int, seed: int, progress: Progress) 
     everything = Selected(selected.store, names, replace(selection, include_flagged=True))
     if not everything:
         raise NliError("There are no documents to audit. `nlitool stats` shows what the store has.")
-    entries: list[Entry] = []
-    giveaways: dict[tuple[str, str], tuple[Giveaway, Homeland]] = {}
-    samples: dict[str, dict[str, Document]] = defaultdict(dict)
+    outlines = everything.outlines()
+    if selection.include_flagged:  # From here on, flags mark the documents that are not in use.
+        outlines = [outline._replace(flags="") for outline in outlines]
+    giveaways: dict[tuple[str, str], Giveaway] = {}
 
     def texts() -> Iterator[str]:
-        for d in everything:
-            used = selection.include_flagged or not d.flags
-            shared = (v and intern(v) for v in (d.l1, d.author, d.split, d.prompt, d.proficiency))
-            entries.append(Entry._make((intern(d.corpus), d.id, *shared, d.tokens, used)))
-            if used and d.l1 and d.l1_code:
-                if (key := (d.corpus, d.l1)) not in giveaways:
-                    homeland = find_homeland(L1(d.l1, d.l1_code), d.language)
-                    giveaways[key] = Giveaway(*key), homeland
-                giveaway, homeland = giveaways[key]
-                giveaway.add(d, homeland)
-            if used and len(samples[d.corpus]) < MOST_WRITERS:
-                samples[d.corpus].setdefault(d.author or d.text_hash, d)
-            if len(entries) % 1000 == 0:
-                progress(len(entries), len(everything))
-            yield d.text
+        for done, (outline, document) in enumerate(zip(outlines, everything, strict=True)):
+            if document.l1 and not outline.flags:
+                if (key := (document.corpus, document.l1)) not in giveaways:
+                    giveaways[key] = Giveaway(*key)
+                giveaways[key].add(document)
+            if done % 1000 == 0:
+                progress(done, len(outlines))
+            yield document.text
 
     sketches = sketch(texts())
-    numbers = [outline.number for outline in everything.outlines()]
-    duplicates = find_duplicates(
-        entries, sketches, examples, lambda row: excerpt(everything.document(numbers[row]).text)
-    )
     return Audit(
         selected.corpora,
-        len(entries),
-        duplicates,
-        find_writers(entries),
-        Giveaways([giveaways[key][0] for key in sorted(giveaways)]),
-        find_confounds(entries, seed),
-        find_same_sources(
-            entries, sketches, {name: list(s.values()) for name, s in samples.items()}
-        ),
+        len(outlines),
+        find_duplicates(everything, outlines, sketches, examples),
+        find_writers(outlines),
+        [giveaways[key] for key in sorted(giveaways)],
+        find_confounds(outlines, seed),
+        list(_same_sources(everything, outlines, sketches)),
         examples,
     )
+
+
+def _same_sources(
+    selected: Selected, outlines: list[Outline], sketches: Sketches
+) -> Iterator[SameSource]:
+    """Corpora that have different families, and yet seem to come from one source."""
+    families = {corpus.name: corpus.family for corpus in selected.corpora}
+    samples = {}
+    for name, rows in grouped(range(len(outlines)), lambda row: outlines[row].corpus).items():
+        if in_use := [outlines[row].number for row in rows if not outlines[row].flags]:
+            samples[name] = Sample(sketches.wholes[rows], map(selected.document, in_use))
+    for first, second in combinations(samples, 2):
+        is_known = share_a_family(families[first], families[second])
+        if not is_known and (reason := common_source(samples[first], samples[second])):
+            yield SameSource(first, second, reason)

@@ -1,15 +1,16 @@
 """How well prompt, proficiency or length alone predicts the L1."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corpora.sampling import writer_folds
-from nlitool.analysis.auditing.texts import Entry
+from corpora.grouping import grouped
+from corpora.sampling import numbered, writer_folds
+from corpora.store.selected import Outline
 
 Codes = NDArray[np.int64]
 
@@ -33,59 +34,42 @@ class Confound(NamedTuple):
     above_chance: bool
 
 
-@dataclass(frozen=True)
-class Confounds:
-    rows: list[Confound]
-
-    def to_json(self) -> list[dict[str, Any]]:
-        return [row._asdict() for row in self.rows]
-
-    def warnings(self) -> Iterator[str]:
-        for row in self.rows:
-            if row.above_chance:
-                yield (
-                    f"{row.corpus}: {row.predictor} alone predicts the L1 with "
-                    f"{row.balanced_accuracy:.1f}% balanced accuracy, where chance is "
-                    f"{row.chance:.1f}%."
-                )
+def confound_warnings(confounds: list[Confound]) -> list[str]:
+    return [
+        f"{each.corpus}: {each.predictor} alone predicts the L1 with "
+        f"{each.balanced_accuracy:.1f}% balanced accuracy, where chance is {each.chance:.1f}%."
+        for each in confounds
+        if each.above_chance
+    ]
 
 
-def find_confounds(entries: list[Entry], seed: int) -> Confounds:
-    corpora = defaultdict(list)
-    for entry in entries:
-        if entry.used and entry.l1:
-            corpora[entry.corpus].append(entry)
-    return Confounds([row for texts in corpora.values() for row in _confounds(texts, seed)])
+def find_confounds(texts: list[Outline], seed: int) -> list[Confound]:
+    corpora = grouped((text for text in texts if text.l1 and not text.flags), attrgetter("corpus"))
+    return [confound for corpus in corpora.values() for confound in _confounds(corpus, seed)]
 
 
-def _confounds(entries: list[Entry], seed: int) -> Iterator[Confound]:
-    everyone = Counter(l1 for l1, _ in {(e.l1, e.author or e.id) for e in entries})
+def _confounds(texts: list[Outline], seed: int) -> Iterator[Confound]:
+    everyone = Counter(l1 for l1, _ in {(text.l1, text.author or text.id) for text in texts})
     writers = {l1: count for l1, count in everyone.items() if count >= FEWEST_WRITERS}
     if len(writers) < 2:
         return
-    entries = [entry for entry in entries if entry.l1 in writers]
-    names, tokens = [entry.l1 for entry in entries], [entry.tokens for entry in entries]
-    folds = np.array(writer_folds(names, [e.author for e in entries], [1] * FOLDS, seed))
-    l1s = _codes(names)
+    texts = [text for text in texts if text.l1 in writers]
+    l1s, tokens = numbered(text.l1 for text in texts), [text.tokens for text in texts]
+    folds = writer_folds(l1s, [text.author for text in texts], [1] * FOLDS, seed)
     bounds = np.quantile(tokens, np.arange(1, LENGTH_CLASSES) / LENGTH_CLASSES)
     predictors = {
-        "prompt": _codes(entry.prompt for entry in entries),
-        "proficiency": _codes(entry.proficiency for entry in entries),
-        "length": _codes(np.searchsorted(bounds, tokens).tolist()),
+        "prompt": numbered(text.prompt or "" for text in texts),
+        "proficiency": numbered(text.proficiency or "" for text in texts),
+        "length": numbered(np.searchsorted(bounds, tokens).tolist()),
     }
     chance = 1 / len(writers)
     error = chance * sum(chance * (1 - chance) / count for count in writers.values()) ** 0.5
     margin = max(WARN_POINTS / 100, WARN_STANDARD_ERRORS * error)
     for name, values in predictors.items():
-        if values.any():
-            score = _balanced_accuracy(values, l1s, folds)
+        if any(values):
+            score = _balanced_accuracy(np.array(values), np.array(l1s), np.array(folds))
             scores = 100 * score, 100 * chance, score >= chance + margin
-            yield Confound(entries[0].corpus, name, len(writers), len(entries), *scores)
-
-
-def _codes(values: Iterable[object]) -> Codes:
-    codes: dict[object, int] = {}
-    return np.array([codes.setdefault(value, len(codes)) for value in values])
+            yield Confound(texts[0].corpus, name, len(writers), len(texts), *scores)
 
 
 def _balanced_accuracy(values: Codes, l1s: Codes, folds: Codes) -> float:

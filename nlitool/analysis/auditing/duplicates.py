@@ -1,14 +1,15 @@
 """Which texts repeat others, within and between corpora."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
 from corpora.overlap import Kind, Sketches, links
+from corpora.store.selected import Outline, Selected
 from nlitool.analysis.auditing.graph import OverlapGraph
-from nlitool.analysis.auditing.texts import Entry, counted
+from nlitool.analysis.auditing.texts import counted, excerpt
 
 
 class Overlap(NamedTuple):
@@ -25,11 +26,12 @@ class Overlap(NamedTuple):
     in_use: int
 
 
-class Group(NamedTuple):
+@dataclass
+class Group:
     """Texts connected by overlaps. Only the groups shown as examples have an excerpt."""
 
     kind: Kind
-    members: list[Entry]
+    members: list[Outline]
     excerpt: str | None = None
 
     @property
@@ -38,27 +40,21 @@ class Group(NamedTuple):
 
     @property
     def crosses_splits(self) -> bool:
-        places = {(m.corpus, m.split) for m in self.members if m.split and m.used}
+        places = {(m.corpus, m.split) for m in self.members if m.split and not m.flags}
         return len(places) > len({corpus for corpus, _ in places})
+
+    def to_json(self) -> dict[str, Any]:
+        documents = [
+            {"corpus": m.corpus, "id": m.id, "l1": m.l1, "split": m.split, "used": not m.flags}
+            for m in self.members
+        ]
+        return {"kind": self.kind.value, "documents": documents}
 
 
 @dataclass(frozen=True)
 class Duplicates:
     overlaps: list[Overlap]
     groups: list[Group]
-
-    def to_json(self) -> dict[str, Any]:
-        groups = [
-            {
-                "kind": group.kind.value,
-                "documents": [
-                    {"corpus": m.corpus, "id": m.id, "l1": m.l1, "split": m.split, "used": m.used}
-                    for m in group.members
-                ],
-            }
-            for group in self.groups
-        ]
-        return {"overlaps": [overlap._asdict() for overlap in self.overlaps], "groups": groups}
 
     def warnings(self) -> Iterator[str]:
         for corpus, other, *_, in_use in self.overlaps:
@@ -73,23 +69,24 @@ class Duplicates:
 
 
 def find_duplicates(
-    entries: list[Entry], sketches: Sketches, examples: int, start_of: Callable[[int], str]
+    selected: Selected, texts: list[Outline], sketches: Sketches, examples: int
 ) -> Duplicates:
     graph = OverlapGraph(links(sketches))
-    corpora = {row: entries[row].corpus for row in graph.rows}
-    used = {row: corpus for row, corpus in corpora.items() if entries[row].used}
+    corpora = {row: texts[row].corpus for row in graph.rows}
+    used = {row: corpus for row, corpus in corpora.items() if not texts[row].flags}
     counts = Counter(graph.between(corpora))
     in_use = Counter((corpus, other) for corpus, other, _ in graph.between(used))
     overlaps = [
         Overlap._make((*pair, *(counts[*pair, kind] for kind in Kind), in_use[pair]))
         for pair in sorted({key[:2] for key in counts})
     ]
-    groups = [(Group(kind, [entries[r] for r in rows]), rows[0]) for kind, rows in graph.groups()]
-    groups.sort(key=lambda pair: _harm(pair[0]), reverse=True)
+    groups = [Group(kind, [texts[row] for row in rows]) for kind, rows in graph.groups()]
+    groups.sort(key=_harm, reverse=True)
     turns: dict[object, Iterator[int]] = defaultdict(count)  # so that examples differ in sort
-    groups.sort(key=lambda g: next(turns[g[0].kind, frozenset(m.corpus for m in g[0].members)]))
-    shown = [group._replace(excerpt=start_of(row)) for group, row in groups[:examples]]
-    return Duplicates(overlaps, shown + [group for group, _ in groups[examples:]])
+    groups.sort(key=lambda g: next(turns[g.kind, frozenset(m.corpus for m in g.members)]))
+    for group in groups[:examples]:
+        group.excerpt = excerpt(selected.document(group.members[0].number).text)
+    return Duplicates(overlaps, groups)
 
 
 def _harm(group: Group) -> tuple[int, bool, int]:

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
 from corpora.document import Document
-from corpora.giveaways.homelands import Homeland
+from corpora.giveaways.homelands import find_homeland
+from corpora.grouping import grouped
+from corpora.l1 import L1
 from nlitool.analysis.auditing.texts import excerpt, percent
 
 WARN_PERCENT = 5
@@ -30,7 +31,8 @@ class Giveaway:
     example_id: str | None = None
     example: str | None = None
 
-    def add(self, document: Document, homeland: Homeland) -> None:
+    def add(self, document: Document) -> None:
+        homeland = find_homeland(L1(self.l1, document.l1_code or ""), document.language)
         names, script = homeland.names_in(document.text), homeland.script_in(document.text)
         self.texts += 1
         self.names += bool(names)
@@ -43,22 +45,19 @@ class Giveaway:
                 self.example_id = document.id
                 self.example = excerpt(document.text, place.start() if place else 0)
 
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"words": dict(self.words.most_common())}
 
-@dataclass(frozen=True)
-class Giveaways:
-    rows: list[Giveaway]
 
-    def to_json(self) -> list[dict[str, Any]]:
-        return [vars(row) | {"words": dict(row.words.most_common())} for row in self.rows]
-
-    def warnings(self) -> Iterator[str]:
-        for corpus, group in groupby(self.rows, attrgetter("corpus")):
-            rows = list(group)
-            share = percent(sum(row.either for row in rows), sum(row.texts for row in rows))
-            shares = {percent(r.either, r.texts): r.l1 for r in rows if r.texts >= FEWEST_TEXTS}
-            if (most := max([share, *shares])) >= WARN_PERCENT:
-                worst = f" ({most:.0f}% for {shares[most]})" if most > share else ""
-                yield (
-                    f"{corpus}: {share:.0f}% of texts name their writer's own country, language or "
-                    f"city, or hold its script{worst}."
-                )
+def giveaway_warnings(giveaways: list[Giveaway]) -> Iterator[str]:
+    for corpus, rows in grouped(giveaways, attrgetter("corpus")).items():
+        share = percent(sum(row.either for row in rows), sum(row.texts for row in rows))
+        shares = {
+            percent(r.either, r.texts): r.l1 for r in rows if r.texts >= FEWEST_TEXTS
+        }
+        if (most := max([share, *shares])) >= WARN_PERCENT:
+            worst = f" ({most:.0f}% for {shares[most]})" if most > share else ""
+            yield (
+                f"{corpus}: {share:.0f}% of texts name their writer's own country, language or "
+                f"city, or hold its script{worst}."
+            )

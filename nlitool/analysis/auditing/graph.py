@@ -7,6 +7,7 @@ answers that lie in one exam script have nothing in common.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from corpora.grouping import grouped
 from corpora.overlap import Kind, Link
 
 
@@ -32,10 +33,7 @@ class OverlapGraph:
 
     def groups(self) -> Iterator[tuple[Kind, list[int]]]:
         """The rows of each connected group, with the loosest kind of link that it needs."""
-        members = defaultdict(list)
-        for row, root in self._roots[Kind.CONTAINED].items():
-            members[root].append(row)
-        for rows in members.values():
+        for rows in grouped(self.rows, self._roots[Kind.CONTAINED].get).values():
             yield next(k for k in Kind if len({self._roots[k][row] for row in rows}) == 1), rows
 
     def between(self, corpora: Mapping[int, str]) -> Iterator[tuple[str, str, Kind]]:

@@ -1,26 +1,6 @@
-"""What the audit keeps of a text, and how it points to one."""
-
-from typing import NamedTuple
+"""How the audit quotes a text and words a number."""
 
 EXCERPT = 60
-
-
-class Entry(NamedTuple):
-    """A document without its text. `used` is false for a flagged one that selections leave out."""
-
-    corpus: str
-    id: str
-    l1: str | None
-    author: str | None
-    split: str | None
-    prompt: str | None
-    proficiency: str | None
-    tokens: int
-    used: bool
-
-    @property
-    def name(self) -> str:
-        return f"{self.corpus}:{self.id}"
 
 
 def excerpt(text: str, around: int = 0) -> str:

@@ -1,11 +1,14 @@
 """Writers who appear under several L1s, in several splits or in several corpora."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from nlitool.analysis.auditing.texts import Entry, counted
+from corpora.grouping import grouped
+from corpora.store.selected import Outline
+from nlitool.analysis.auditing.texts import counted
 
 ACROSS = {"l1": "under several L1s", "split": "in several splits", "corpus": "in several corpora"}
 
@@ -13,7 +16,7 @@ ACROSS = {"l1": "under several L1s", "split": "in several splits", "corpus": "in
 class Straddler(NamedTuple):
     """`in_use` is false where leaving flagged documents out ends the conflict."""
 
-    author: str
+    author: str | None
     corpora: list[str]
     values: list[str]
     documents: int
@@ -40,24 +43,27 @@ class Writers:
             yield f"{corpus}: {counted(n, 'text')} by unknown writers, whom a split may divide."
 
 
-def find_writers(entries: list[Entry]) -> Writers:
-    texts = Counter(entry.author for entry in entries)
-    repeated = [entry for entry in entries if entry.author and texts[entry.author] > 1]
+def find_writers(texts: list[Outline]) -> Writers:
+    by_writer = grouped((text for text in texts if text.author), attrgetter("author"))
     # Two corpora split their writers each in its own way, so splits are compared within one.
-    several = {field: list(_straddlers(repeated, field, field == "split")) for field in ACROSS}
-    unknown = Counter(entry.corpus for entry in entries if entry.used and not entry.author)
+    in_splits = (text for text in texts if text.author and text.split)
+    by_writer_and_corpus = grouped(in_splits, attrgetter("author", "corpus"))
+    several = {
+        "l1": _straddlers(by_writer.values(), "l1"),
+        "split": _straddlers(by_writer_and_corpus.values(), "split"),
+        "corpus": _straddlers(by_writer.values(), "corpus"),
+    }
+    unknown = Counter(text.corpus for text in texts if not text.flags and not text.author)
     return Writers(several, dict(unknown))
 
 
-def _straddlers(entries: list[Entry], field: str, within_corpus: bool) -> Iterator[Straddler]:
-    def values(of: Iterable[Entry], field: str) -> list[str]:
-        return sorted({getattr(entry, field) for entry in of} - {None})
-
-    written = defaultdict(list)
-    for entry in entries:
-        if entry.author and getattr(entry, field):
-            written[entry.author, within_corpus and entry.corpus].append(entry)
-    for (author, _), texts in sorted(written.items(), key=lambda item: -len(item[1])):
-        if len(found := values(texts, field)) > 1:
-            in_use = len(values((entry for entry in texts if entry.used), field)) > 1
-            yield Straddler(author, values(texts, "corpus"), found, len(texts), in_use)
+def _straddlers(writers: Iterable[list[Outline]], field: str) -> list[Straddler]:
+    """The writers whose texts differ in a field, those with the most texts first."""
+    value_of, found = attrgetter(field), []
+    for written in writers:
+        texts = list(filter(value_of, written))
+        if len(values := set(map(value_of, texts))) > 1:
+            corpora = sorted({text.corpus for text in texts})
+            in_use = len({value_of(text) for text in texts if not text.flags}) > 1
+            found.append(Straddler(texts[0].author, corpora, sorted(values), len(texts), in_use))
+    return sorted(found, key=lambda straddler: -straddler.documents)

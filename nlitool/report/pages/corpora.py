@@ -82,7 +82,7 @@ def sources_section(corpora: list[Corpus]) -> Section:
 
 
 def audit_page(audit: Audit, texts: bool) -> Page:
-    rows = audit.giveaways.rows
+    rows = audit.giveaways
     giving_away = percent(sum(row.either for row in rows), sum(row.texts for row in rows) or 1)
     headlines = [
         (f"{audit.documents:,}", "documents"),
@@ -95,19 +95,19 @@ def audit_page(audit: Audit, texts: bool) -> Page:
         Section(
             name.capitalize(),
             " ".join([INTRODUCTIONS[name], *(audit.notes if name == "giveaways" else [])]),
-            warnings := list(check.warnings()),
+            warnings,
             verdict="" if warnings else "No warning.",
             figures=figures.get(name, []),
             tables=check_tables(audit, name, texts),
         )
-        for name, check in audit.checks.items()
+        for name, warnings in audit.checks.items()
     ]
     return Page("Corpus audit", names_of(audit.corpora), headlines, sections, quotes=texts)
 
 
 def _giveaway_figures(audit: Audit) -> list[Figure]:
     figures = []
-    drawn = [row for row in audit.giveaways.rows if row.texts >= FEWEST_TEXTS]
+    drawn = [row for row in audit.giveaways if row.texts >= FEWEST_TEXTS]
     reach = max((percent(row.either, row.texts) for row in drawn), default=0)
     for corpus, rows in groupby(drawn, attrgetter("corpus")):
         shares = {
@@ -125,7 +125,7 @@ def _giveaway_figures(audit: Audit) -> list[Figure]:
 
 
 def _confound_figures(audit: Audit) -> list[Figure]:
-    if not (rows := audit.confounds.rows):
+    if not (rows := audit.confounds):
         return []
     drawing = dots(
         [f"{row.corpus}: {row.predictor}" for row in rows],

@@ -10,6 +10,7 @@ from nlitool.report.table import Table
 
 if TYPE_CHECKING:
     from nlitool.analysis.auditing.audit import Audit
+    from nlitool.analysis.auditing.duplicates import Group
 
 WORDS_SHOWN = 3
 
@@ -19,19 +20,16 @@ def audit_tables(audit: "Audit") -> list[Table]:
     evidence = [table for name in audit.checks for table in check_tables(audit, name, quote=True)]
     verdicts = [
         (name, finding)
-        for name, check in audit.checks.items()
-        for finding in list(check.warnings()) or ["No warning."]
+        for name, warnings in audit.checks.items()
+        for finding in warnings or ["No warning."]
     ]
     title = f"Audit of {counted(audit.documents, 'document')}"
     return [*evidence, Table(title, ["Check", "Finding"], verdicts, audit.notes)]
 
 
 def audit_records(audit: "Audit") -> list[dict[str, Any]]:
-    return [
-        {"check": name, "warning": warning}
-        for name, check in audit.checks.items()
-        for warning in check.warnings()
-    ]
+    checks = audit.checks.items()
+    return [{"check": name, "warning": each} for name, warnings in checks for each in warnings]
 
 
 def check_tables(audit: "Audit", check: str, quote: bool) -> list[Table]:
@@ -43,6 +41,10 @@ def check_tables(audit: "Audit", check: str, quote: bool) -> list[Table]:
 def _listed(names: list[str], most: int = 4) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def _members(group: "Group") -> str:
+    return _listed([f"{member.corpus}:{member.id}" for member in group.members], 2)
 
 
 def _without(table: Table, column: str) -> Table:
@@ -64,10 +66,7 @@ def _duplicates(audit: "Audit", quote: bool) -> list[Table]:
     examples = Table(
         f"Examples of {counted(len(groups), 'group')} of duplicates",
         ["Kind", "Documents", "L1", "Start"],
-        [
-            (g.kind.value, _listed([m.name for m in g.members], 2), _listed(g.l1s), g.excerpt)
-            for g in groups[: audit.examples]
-        ],
+        [(g.kind.value, _members(g), _listed(g.l1s), g.excerpt) for g in groups[: audit.examples]],
     )
     return [overlaps, examples if quote else _without(examples, "Start")]
 
@@ -89,7 +88,7 @@ def _writers(audit: "Audit", quote: bool) -> list[Table]:
 
 
 def _giveaways(audit: "Audit", quote: bool) -> list[Table]:
-    rows = audit.giveaways.rows
+    rows = audit.giveaways
     found = sorted((row for row in rows if row.either), key=attrgetter("either"), reverse=True)
     if not found:
         return []
@@ -116,7 +115,7 @@ def _giveaways(audit: "Audit", quote: bool) -> list[Table]:
 
 def _confounds(audit: "Audit", quote: bool) -> list[Table]:
     columns = ["Corpus", "From", "L1s", "Texts", "Balanced accuracy", "Chance", "Above chance"]
-    rows = [(*row[:-1], "yes" if row.above_chance else "no") for row in audit.confounds.rows]
+    rows = [(*row[:-1], "yes" if row.above_chance else "no") for row in audit.confounds]
     note = (
         f"The scores come from {FOLDS} folds that keep each writer's texts together. L1s with "
         f"fewer than {FEWEST_WRITERS} writers are left out."
