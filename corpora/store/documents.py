@@ -30,12 +30,11 @@ def _to_row(d: Document, origin: str | None) -> tuple[Any, ...]:
 
 
 def _from_row(row: Any) -> Document:
-    *plain, flags, metadata = row
-    plain += (
-        tuple(flags.split(",")) if flags else (),
-        {} if metadata == "{}" else json.loads(metadata),
-    )
-    return Document(*plain)
+    document = Document(*row)
+    flags, metadata = row[-2:]
+    document.flags = tuple(flags.split(",")) if flags else ()
+    document.metadata = {} if metadata == "{}" else json.loads(metadata)
+    return document
 
 
 def put_documents(store: Store, documents: Iterable[Document], origin: str | None = None) -> None:

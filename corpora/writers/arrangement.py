@@ -48,11 +48,6 @@ class Arrangement:
     balance: bool = False
     seed: int = 0
 
-    def __post_init__(self) -> None:
-        for name, value in (("join", self.join), ("cap", self.cap)):
-            if value is not None and value < 1:
-                raise UsageError(f"`{name}=` must be 1 or more, not {value}.")
-
     def settings(self) -> dict[str, object]:
         """The steps asked for, with the seed if there are any."""
         steps = {name: value for name, value in vars(self).items() if value and name != "seed"}

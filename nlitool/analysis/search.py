@@ -6,7 +6,6 @@ from itertools import chain, islice, zip_longest
 from typing import Annotated, NamedTuple, Self
 
 from corpora.document import Document
-from corpora.errors import UsageError
 from corpora.options import Option
 from corpora.query import Query
 from corpora.selection import Selection
@@ -69,8 +68,6 @@ def search(
 
     The query is whole words in order. `*` stands for any letters, and all else for itself.
     """
-    if limit < 0 or width < 1:
-        raise UsageError("`limit=` must be 0 or more, and `width=` must be 1 or more.")
     pattern = Query(query, match_case)
 
     def lines_of(numbers: list[int]) -> Iterator[Line]:

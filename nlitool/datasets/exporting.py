@@ -46,9 +46,9 @@ def export(
     format: Annotated[str | None, Option(FORMAT_HELP, "NAME")] = None,
     splits: Annotated[str | Mapping[str, float], Option(SPLITS_HELP, "SHARES", typed_as=str)] = "",
     join: Annotated[
-        int | None, Option("Join short texts of one L1 to this length.", "TOKENS")
+        int | None, Option("Join short texts of one L1 to this length.", "TOKENS", minimum=1)
     ] = None,
-    cap: Annotated[int | None, Option("Keep at most N texts of each L1.", "N")] = None,
+    cap: Annotated[int | None, Option("Keep at most N texts of each L1.", "N", minimum=1)] = None,
     balance: Annotated[bool, Option("Keep as many texts of each L1 as the rarest has.")] = False,
     seed: Seed = 0,
     personal: Annotated[str | Iterable[str], Option(PERSONAL_HELP, "COLUMNS", typed_as=str)] = (),

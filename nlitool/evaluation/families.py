@@ -33,27 +33,27 @@ class Sample:
 
     @cached_property
     def words(self) -> list[set[str]]:
-        return sample_of_words(self.documents)
+        """The opening words of one text by each of some writers."""
+        by_writer: dict[str, Document] = {}
+        for document in self.documents:
+            by_writer.setdefault(document.author or document.text_hash, document)
+            if len(by_writer) == MOST_WRITERS:
+                break
+        openings = (document.text[: 10 * WORDS_READ].lower() for document in by_writer.values())
+        return [set(WORD.findall(opening)[:WORDS_READ]) for opening in openings]
 
 
 def common_source(first: Sample, second: Sample) -> str | None:
     """Why two corpora seem to come from one source, if they do."""
-    if share_many_texts(first.hashes, second.hashes):
+    smaller, larger = sorted((first.hashes, second.hashes), key=len)
+    in_larger = set(larger.tolist())
+    if sum(text in in_larger for text in smaller.tolist()) >= max(SHARE_OF_TEXTS * len(smaller), 1):
         return "they share many texts"
-    if hardly_apart(first.words, second.words):
+    samples = first.words, second.words
+    are_large = all(len(sample) >= FEWEST_WRITERS and any(sample) for sample in samples)
+    if are_large and separability(*samples) < HARDLY_APART:
         return "a classifier can hardly tell them apart"
     return None
-
-
-def sample_of_words(documents: Iterable[Document]) -> list[set[str]]:
-    """The opening words of one text by each of some writers."""
-    by_writer: dict[str, Document] = {}
-    for document in documents:
-        by_writer.setdefault(document.author or document.text_hash, document)
-        if len(by_writer) == MOST_WRITERS:
-            break
-    openings = (document.text[: 10 * WORDS_READ].lower() for document in by_writer.values())
-    return [set(WORD.findall(opening)[:WORDS_READ]) for opening in openings]
 
 
 def separability(first: Sequence[set[str]], second: Sequence[set[str]]) -> float:
@@ -73,17 +73,3 @@ def separability(first: Sequence[set[str]], second: Sequence[set[str]]) -> float
     inverse = inv(rows @ rows.T + np.eye(len(rows), dtype=np.float32))
     held_out = targets - inverse @ targets / inverse.diagonal()
     return float((held_out[:size, None] > held_out[None, size:]).mean())
-
-
-def hardly_apart(first: Sequence[set[str]], second: Sequence[set[str]]) -> bool:
-    if min(len(first), len(second)) < FEWEST_WRITERS or not any(first) or not any(second):
-        return False
-    return separability(first, second) < HARDLY_APART
-
-
-def share_many_texts(first: NDArray[np.uint64], second: NDArray[np.uint64]) -> bool:
-    """Of two corpora, given by a hash of each text."""
-    smaller, larger = sorted((first, second), key=len)
-    in_larger = set(larger.tolist())
-    shared = sum(text in in_larger for text in smaller.tolist())
-    return shared >= max(SHARE_OF_TEXTS * len(smaller), 1)

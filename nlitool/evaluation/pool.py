@@ -1,7 +1,6 @@
 """The documents of one experiment, in one order, with what is worked out once for all its pairs."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ import numpy as np
 
 from corpora.document import Document, share_a_family
 from corpora.errors import NliError, UsageError
+from corpora.grouping import grouped
 from corpora.l1 import find_l1
 from corpora.namesakes import writer_identities
 from corpora.overlap import Sketches, overlapping, sketch
@@ -18,7 +18,7 @@ from corpora.selection import Names, Selection, split_names
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, find_corpora
 from corpora.store.selected import Selected, fingerprint
-from nlitool.evaluation.families import hardly_apart, sample_of_words, share_many_texts
+from nlitool.evaluation.families import Sample, common_source
 from nlitool.systems.system import Rows
 
 UNLABELLED = -1
@@ -80,9 +80,7 @@ class Pool:
         self.l1s = sorted({document.l1 for document in self.documents if document.l1})
         numbers: dict[str | None, int] = {l1: number for number, l1 in enumerate(self.l1s)}
         labels = [numbers.get(document.l1, UNLABELLED) for document in self.documents]
-        by_corpus = defaultdict(list)
-        for row, document in enumerate(self.documents):
-            by_corpus[document.corpus].append(row)
+        by_corpus = grouped(range(len(self.documents)), lambda row: self.documents[row].corpus)
         self._corpus_rows = {name: np.array(rows) for name, rows in by_corpus.items()}
         self.background: dict[Part, Rows] = {}
         for part, texts in (background or {}).items():
@@ -92,7 +90,7 @@ class Pool:
         self.labels = np.array(labels, np.int64)
         self.writers = np.array(numbered(document.author for document in self.documents), np.int64)
         self._fingerprints: dict[Part, str] = {}
-        self._word_samples: dict[Corpus, list[set[str]]] = {}
+        self._samples: dict[Corpus, Sample] = {}
         self._kinship: dict[frozenset[Corpus], bool] = {}
 
     @classmethod
@@ -180,20 +178,15 @@ class Pool:
         if share_a_family(first.family, second.family):
             return True
         if (both := frozenset((first, second))) not in self._kinship:
-            hashes = (self.sketches.wholes[self._texts_of(corpus)] for corpus in (first, second))
-            self._kinship[both] = share_many_texts(*hashes) or hardly_apart(
-                self._word_sample(first), self._word_sample(second)
-            )
+            self._kinship[both] = bool(common_source(self._sample(first), self._sample(second)))
         return self._kinship[both]
 
-    def _texts_of(self, corpus: Corpus) -> Rows:
-        as_background = (rows for part, rows in self.background.items() if part.corpus == corpus)
-        return self._corpus_rows.get(corpus.name, next(as_background, NO_ROWS))
-
-    def _word_sample(self, corpus: Corpus) -> list[set[str]]:
-        if corpus not in self._word_samples:
-            self._word_samples[corpus] = sample_of_words(self.documents_at(self._texts_of(corpus)))
-        return self._word_samples[corpus]
+    def _sample(self, corpus: Corpus) -> Sample:
+        if corpus not in self._samples:
+            background = (rows for part, rows in self.background.items() if part.corpus == corpus)
+            rows = self._corpus_rows.get(corpus.name, next(background, NO_ROWS))
+            self._samples[corpus] = Sample(self.sketches.wholes[rows], self.documents_at(rows))
+        return self._samples[corpus]
 
     def fingerprint(self, part: Part) -> str:
         if part not in self._fingerprints:

@@ -36,12 +36,13 @@ def test_it_asks_first(cli, monkeypatch):
 
 
 def test_a_removed_writer_is_not_fetched_again(cli):
-    made = write_demo_files(Path("demo"))
-    later = (made.pages / "1002.html").rename("later.html")  # the writer's other entry
-    fetch = ("fetch", "lang8", "--from", made.pages)
+    write_demo_files(Path("demo"))
+    pages = Path("demo/pages")
+    later = (pages / "1002.html").rename("later.html")  # the writer's other entry
+    fetch = ("fetch", "lang8", "--from", pages)
     cli(*fetch)
     assert cli("remove", "--writer", "100", "--yes", "--json").json["documents"] == 1
-    later.rename(made.pages / "1002.html")
+    later.rename(pages / "1002.html")
     for corpus in ("lang8", "again"):
         cli(*fetch, "--corpus", corpus)
         assert ids(cli, corpus)[0] == "1003"

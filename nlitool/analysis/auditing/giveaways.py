@@ -52,9 +52,7 @@ class Giveaway:
 def giveaway_warnings(giveaways: list[Giveaway]) -> Iterator[str]:
     for corpus, rows in grouped(giveaways, attrgetter("corpus")).items():
         share = percent(sum(row.either for row in rows), sum(row.texts for row in rows))
-        shares = {
-            percent(r.either, r.texts): r.l1 for r in rows if r.texts >= FEWEST_TEXTS
-        }
+        shares = {percent(r.either, r.texts): r.l1 for r in rows if r.texts >= FEWEST_TEXTS}
         if (most := max([share, *shares])) >= WARN_PERCENT:
             worst = f" ({most:.0f}% for {shares[most]})" if most > share else ""
             yield (

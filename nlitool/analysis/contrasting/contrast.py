@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from corpora.document import Document, share_a_family
-from corpora.errors import NliError, UsageError
+from corpora.errors import NliError
 from corpora.giveaways.homelands import find_homeland
 from corpora.l1 import parse_l1s, require_l1
 from corpora.options import Option, Seed
@@ -98,8 +98,6 @@ def contrast(
     `l1s` are by default those of the selection. Each of several is set against the others, and a
     single one against all other learners. With none, every L1 is.
     """
-    if top < 1 or examples < 0:
-        raise UsageError("`top=` must be 1 or more, and `examples=` must be 0 or more.")
     types = check_types(
         [name.lower() for name in split_names(features)] or ["word"], settings or {}
     )

@@ -154,7 +154,7 @@ def test_the_format_option_wins_and_standard_output_holds_only_rows(cli):
         ("--splits a=1,a=2", 2, "twice"),
         ("--splits 5,nan", 2, "positive"),
         ("--splits 5,-1", 2, "positive"),
-        ("--cap 0", 2, "1 or more"),
+        ("--cap 0", 2, "or equal to 1"),
     ],
 )
 def test_a_refused_export_changes_nothing(cli, arguments, status, message):
