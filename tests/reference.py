@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from typer.main import get_command
+
 from nlitool.cli.help import help_records
-from nlitool.cli.main import build_app
+from nlitool.cli.main import app
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 HEAD = """# Commands
@@ -16,7 +18,7 @@ a fetch ends with rows that are `failed` or `pending`.
 
 def commands(group=None, name="nlitool"):
     """Each command that takes no subcommand, with its whole name."""
-    for word, command in (group or build_app()).commands.items():
+    for word, command in (group or get_command(app)).commands.items():
         if hasattr(command, "commands"):
             yield from commands(command, f"{name} {word}")
         else:

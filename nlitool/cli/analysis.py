@@ -10,12 +10,9 @@ from nlitool.cli.options import Corpora, Db, Keywords, OptionsOf
 from nlitool.cli.output import Output, progress_bar
 from nlitool.cli.report_options import Report
 
-app = typer.Typer()
-
 QUERY_HELP = "A word, or a phrase in quotes. * stands for any letters: 'depend* of'."
 
 
-@app.command()
 def stats(
     options: Annotated[Keywords, OptionsOf("stats")],
     selection: Selection,
@@ -31,7 +28,6 @@ def stats(
     output.show(result)
 
 
-@app.command()
 def search(
     options: Annotated[Keywords, OptionsOf("search")],
     selection: Selection,
@@ -45,7 +41,6 @@ def search(
         output.show(nlitool.search(store, query, corpora or (), selection, **options))
 
 
-@app.command()
 def audit(
     options: Annotated[Keywords, OptionsOf("audit")],
     selection: Selection,
@@ -61,7 +56,6 @@ def audit(
     output.show(result)
 
 
-@app.command()
 def contrast(
     options: Annotated[Keywords, OptionsOf("contrast")],
     selection: Selection,

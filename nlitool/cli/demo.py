@@ -1,15 +1,10 @@
 from typing import Annotated
 
-import typer
-
 import nlitool
 from nlitool.cli.options import Keywords, OptionsOf
 from nlitool.cli.output import Output
 
-app = typer.Typer()
 
-
-@app.command()
 def demo(output: Output, options: Annotated[Keywords, OptionsOf("run_demo")]) -> None:
     """Fetch, import and score made-up texts, with no network."""
     output.show(nlitool.run_demo(**options))

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Argument, Option
 
 import nlitool
@@ -22,7 +21,6 @@ from nlitool.parallel import Workers
 if TYPE_CHECKING:
     from nlitool.evaluation.results import Evaluation
 
-app = typer.Typer()
 
 TOP_FEATURES_IN_REPORTS = 12
 Yes = Annotated[
@@ -67,7 +65,6 @@ def _run(
     return evaluation
 
 
-@app.command()
 def crosseval(
     method: Method,
     chosen: CrossOptions,
@@ -85,7 +82,6 @@ def crosseval(
     output.show(replace(_run(call, db, method, chosen, files, yes), verbose=verbose))
 
 
-@app.command()
 def evaluate(
     method: Method,
     chosen: TaskOptions,
@@ -119,7 +115,6 @@ def evaluate(
     output.show(replace(evaluation, verbose=verbose))
 
 
-@app.command()
 def score(
     options: Annotated[Keywords, OptionsOf("score")],
     output: Output,

@@ -13,12 +13,9 @@ from nlitool.cli.output import Output, agrees, progress_bar
 from nlitool.cli.report_options import ScoreFiles
 from nlitool.parallel import Workers
 
-app = typer.Typer()
-
 Run = Annotated[str, Argument(metavar="RUN[:STAGE]", help="A number from `nlitool runs`.")]
 
 
-@app.command()
 def runs(
     output: Output,
     options: Annotated[Keywords, OptionsOf("runs")],
@@ -49,7 +46,6 @@ def runs(
     output.show(found)
 
 
-@app.command()
 def compare(
     options: Annotated[Keywords, OptionsOf("compare")],
     output: Output,
@@ -62,7 +58,6 @@ def compare(
         output.show(nlitool.compare(store, first, second, **options))
 
 
-@app.command()
 def reproduce(
     options: Annotated[Keywords, OptionsOf("reproduce")],
     output: Output,

@@ -1,7 +1,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import nlitool
@@ -9,14 +8,11 @@ from corpora.errors import UsageError
 from corpora.selection import Selection
 from corpora.store.connection import Store
 from nlitool.cli.learning_options import Method
-from nlitool.cli.options import Db, Keywords, OptionsOf, Seed
+from nlitool.cli.options import Db, Keywords, OptionsOf
 from nlitool.cli.output import Output, progress_bar
 from nlitool.parallel import Workers
 
-app = typer.Typer()
 
-
-@app.command()
 def explain(
     method: Method,
     selection: Selection,
@@ -36,7 +32,7 @@ def explain(
         Path | None, Option(metavar="FILE.txt", help="Explain the prediction for this file.")
     ] = None,
     min_texts: Annotated[int, Option(min=1, help="Leave out an L1 that has fewer texts.")] = 30,
-    seed: Seed = 0,
+    seed: Annotated[int, Option(min=0, help="The seed of every random choice.")] = 0,
     db: Db = None,
 ) -> None:
     """Show the features that mark each L1, or that decided one text."""

@@ -1,7 +1,6 @@
 import sys
 from typing import Annotated
 
-import typer
 from typer import Option
 
 import nlitool
@@ -11,10 +10,7 @@ from corpora.store.connection import Store
 from nlitool.cli.options import Corpora, Db, Keywords, OptionsOf
 from nlitool.cli.output import Output, progress_bar, say
 
-app = typer.Typer()
 
-
-@app.command()
 def export(
     options: Annotated[Keywords, OptionsOf("export")],
     selection: Selection,

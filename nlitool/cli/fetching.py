@@ -13,11 +13,7 @@ from nlitool.cli.output import Output, confirm, progress_bar, say
 from nlitool.cli.resuming import BUNDLED, UNFINISHED, FetchCommand, resume, run_fetch
 from scrapers.options import Network, NewsSearch, Sources
 
-app = typer.Typer()
-fetch = typer.Typer(help="Rebuild a web corpus from a list of addresses.", no_args_is_help=True)
-discover = typer.Typer(help="Make a list of addresses, if you have none.", no_args_is_help=True)
-app.add_typer(fetch, name="fetch")
-app.add_typer(discover, name="discover")
+COMMAND_CLASS = FetchCommand
 
 PageOptions = Annotated[Keywords, OptionsOf("fetch_site")]
 NewManifest = Annotated[
@@ -26,7 +22,6 @@ NewManifest = Annotated[
 ]
 
 
-@fetch.command("lang8", cls=FetchCommand)
 def fetch_lang8(
     context: typer.Context,
     options: PageOptions,
@@ -46,7 +41,6 @@ def fetch_lang8(
     run_fetch(context, call, db, output, create=not options["reextract"])
 
 
-@fetch.command("site", cls=FetchCommand)
 def fetch_site(
     context: typer.Context,
     site_file: Annotated[
@@ -69,7 +63,6 @@ def fetch_site(
     run_fetch(context, call, db, output, create=not options["reextract"])
 
 
-@fetch.command("news", cls=FetchCommand)
 def fetch_news(
     context: typer.Context,
     search: NewsSearch,
@@ -92,7 +85,6 @@ def fetch_news(
         raise resume(context)
 
 
-@fetch.command("tweets", cls=FetchCommand)
 def fetch_tweets(
     context: typer.Context,
     options: Annotated[Keywords, OptionsOf("fetch_tweets")],
@@ -114,7 +106,6 @@ def fetch_tweets(
         raise resume(context)
 
 
-@discover.command("lang8", cls=FetchCommand)
 def discover_lang8(
     context: typer.Context,
     path: NewManifest,
@@ -136,7 +127,6 @@ def discover_lang8(
     raise resume(context, "--extend", *(["--extend", str(path)] if path.exists() else []))
 
 
-@discover.command("news")
 def discover_news(path: NewManifest, search: NewsSearch, sources: Sources, output: Output) -> None:
     """Find newspaper articles in sitemaps, feeds and the archive's index."""
     with progress_bar("Addresses read") as progress:

@@ -1,42 +1,13 @@
-"""Help pages whose commands and options stand under headings, in plain text."""
+"""Help pages whose options stand under headings, in plain text."""
 
 import re
 from collections import defaultdict
 from typing import Any
 
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperCommand
 
-HEADINGS = {
-    "Start here": ["demo"],
-    "Rebuild a corpus from the web": ["fetch", "discover", "status", "verify", "manifest"],
-    "Bring corpora in and out": [
-        "import",
-        "catalog",
-        "get",
-        "translate",
-        "merge",
-        "export",
-        "remove",
-    ],
-    "Look at the texts": ["stats", "search", "audit", "contrast"],
-    "Score systems": ["crosseval", "evaluate", "score", "runs", "compare", "reproduce"],
-    "Train and use a model": ["recipes", "train", "predict", "explain"],
-}
 TYPE = re.compile(r" <(list\S*|str|path)>$|(?<=int) range|(?<=float) range")
 LAST_GROUPS = {"Output": 1, "Report": 2, "Cores and clusters": 3}
-
-
-class CommandsByTask(TyperGroup):
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for heading, names in HEADINGS.items():
-            commands = {name: self.commands[name] for name in names if name in self.commands}
-            with formatter.section(heading):
-                formatter.write_dl(
-                    [
-                        (name.ljust(9), each.get_short_help_str(85))
-                        for name, each in commands.items()
-                    ]
-                )
 
 
 class OptionsByGroup(TyperCommand):

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import nlitool
@@ -12,10 +11,7 @@ from corpora.store.connection import Store
 from nlitool.cli.options import Db, Keywords, OptionsOf, Yes
 from nlitool.cli.output import Output, confirm, progress_bar, say
 
-app = typer.Typer()
 
-
-@app.command("import")
 def import_(
     format: Annotated[
         str, Argument(metavar="FORMAT", help="table, folder, or a name from `nlitool catalog`.")
@@ -34,7 +30,6 @@ def import_(
     output.show(imported)
 
 
-@app.command()
 def catalog(
     output: Output,
     name: Annotated[str | None, Argument(metavar="[NAME]", help="Show only this corpus.")] = None,
@@ -50,7 +45,6 @@ def catalog(
         output.show(found)
 
 
-@app.command()
 def get(
     name: Annotated[str, Argument(metavar="NAME", help="A name from `nlitool catalog`.")],
     keywords: Annotated[Keywords, OptionsOf("get_corpus")],

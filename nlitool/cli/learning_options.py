@@ -1,17 +1,11 @@
-"""Options shared by the commands that train."""
+"""The options that choose a system, which the commands that train share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-import typer
-
 from corpora.options import Option
-from nlitool.cli.options import offered
-from nlitool.evaluation.options import PRIOR, SYSTEM
-
-Prior = Annotated[str | None, offered(PRIOR)]
-MinTexts = Annotated[int, typer.Option(min=1, help="Leave out an L1 that has fewer texts.")]
+from nlitool.evaluation.options import SYSTEM
 
 
 @dataclass(frozen=True)

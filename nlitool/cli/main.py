@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import inspect
 import io
 import logging
 import os
@@ -10,39 +9,25 @@ import signal
 import sys
 import threading
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand, TyperGroup
-from typer.main import get_command
-from typer.models import CommandInfo
 
 from corpora.errors import NliError
 from corpora.store.connection import DatabaseError
-from nlitool.cli.help import CommandsByTask, OptionsByGroup
-from nlitool.cli.options import with_groups_expanded
+from nlitool.cli.commands import AllCommands
 from nlitool.cli.output import MessageHandler, say
 from nlitool.version import __version__
 
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
-# The module in this package that holds each command. Only the one asked for is loaded.
-COMMANDS = {
-    "demo": ["demo"],
-    "fetching": ["fetch", "discover"],
-    "rebuilds": ["status", "manifest", "verify"],
-    "merging": ["merge"],
-    "importing": ["import", "catalog", "get"],
-    "translating": ["translate"],
-    "exporting": ["export"],
-    "analysis": ["stats", "search", "audit", "contrast"],
-    "removing": ["remove"],
-    "evaluating": ["crosseval", "evaluate", "score"],
-    "models": ["train", "predict", "recipes"],
-    "experiments": ["runs", "compare", "reproduce"],
-    "explaining": ["explain"],
-}
+app = typer.Typer(
+    cls=AllCommands,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+)
 
 
 def _show_version(asked: bool) -> None:
@@ -51,6 +36,7 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
+@app.callback()
 def _root(
     db: Annotated[
         str | None, typer.Option(metavar="FILE", help="The store; commands take this too.")
@@ -63,52 +49,6 @@ def _root(
     """Rebuild learner corpora, and evaluate native language identification across them."""
     if db:
         os.environ["NLITOOL_DB"] = db
-
-
-class DeferredCommand(TyperCommand):
-    """Stands for a command until it is run, since making its options imports its work."""
-
-    def __init__(self, info: CommandInfo) -> None:
-        assert info.callback
-        self.function = info.callback
-        self.command_class = OptionsByGroup if info.cls is TyperCommand else info.cls
-        super().__init__(info.name or self.function.__name__, help=inspect.getdoc(self.function))
-
-    def built(self) -> Any:
-        app = typer.Typer(add_completion=False, rich_markup_mode=None)
-        app.command(self.name, cls=self.command_class)(with_groups_expanded(self.function))
-        return get_command(app)
-
-    def make_context(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.built().make_context(*arguments, **keywords)
-
-
-def _add_commands(group: Any, app: typer.Typer) -> None:
-    for command in app.registered_commands:
-        group.add_command(DeferredCommand(command))
-    for nested in app.registered_groups:
-        inner: Any = nested.typer_instance
-        subgroup = TyperGroup(
-            name=nested.name, help=inner.info.help, no_args_is_help=True, rich_markup_mode=None
-        )
-        _add_commands(subgroup, inner)
-        group.add_command(subgroup)
-
-
-def build_app(command: str | None = None) -> Any:
-    app = typer.Typer(
-        callback=_root,
-        cls=CommandsByTask,
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
-    )
-    root = get_command(app)
-    modules = [module for module, commands in COMMANDS.items() if command in commands]
-    for module in modules or COMMANDS:
-        _add_commands(root, import_module(f"nlitool.cli.{module}").app)
-    return root
 
 
 def _set_up_process() -> None:
@@ -125,13 +65,12 @@ def _set_up_process() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
     _set_up_process()
     log = logging.getLogger("nlitool")
     log.handlers, log.propagate = [MessageHandler()], False
     log.setLevel(logging.INFO)
     try:
-        build_app(next(iter(arguments), None))(arguments, prog_name="nlitool")
+        app(arguments, prog_name="nlitool")
     except NliError as error:
         say(f"Error: {error}")
         sys.exit(error.exit_status)

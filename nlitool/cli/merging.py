@@ -2,7 +2,6 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import nlitool
@@ -11,10 +10,7 @@ from corpora.store.update import OnConflict
 from nlitool.cli.options import Db, Yes
 from nlitool.cli.output import Output, confirm, progress_bar
 
-app = typer.Typer()
 
-
-@app.command()
 def merge(
     stores: Annotated[list[Path], Argument(metavar="STORE...", help="The stores to take from.")],
     output: Output,

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import nlitool
@@ -17,12 +16,9 @@ from nlitool.cli.options import Corpora, Db, Keywords, OptionsOf, Yes
 from nlitool.cli.output import Output, agrees, progress_bar, say
 from nlitool.parallel import Workers
 
-app = typer.Typer()
-
 READING = "Reading the texts"
 
 
-@app.command()
 def train(
     method: Method,
     selection: Selection,
@@ -55,7 +51,6 @@ def train(
         print(json.dumps({"model": str(output), "l1s": model.l1s, "signature": model.signature}))
 
 
-@app.command()
 def predict(
     workers: Workers,
     source: Annotated[
@@ -119,7 +114,6 @@ def predict(
             print(json.dumps(vars(prediction) | {"probabilities": rounded}))
 
 
-@app.command()
 def recipes(
     output: Output,
     recipe: Annotated[

@@ -23,7 +23,6 @@ Db = Annotated[
 Corpora = Annotated[
     list[str] | None, Argument(metavar="CORPUS", help="Corpora in the store; by default all.")
 ]
-Seed = Annotated[int, Option(min=0, help="The seed of every random choice.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 Keywords = dict[str, Any]
 
@@ -35,27 +34,22 @@ class OptionsOf:
     function: str
 
 
-def offered(option: options.Option, *flags: str) -> Any:
-    """The command line's form of a declared option."""
-    return Option(
-        *(option.flags or flags),
+def _for_typer(declared: options.Declared) -> inspect.Parameter:
+    name, kind, default, option = declared
+    if option.typed_as:  # If it is not given, the library's own default holds.
+        kind, default = option.typed_as | None, None
+    # A switch that is off by default needs no form with "no-".
+    flags = option.flags or ([f"--{name.replace('_', '-')}"] if default is False else [])
+    offered = Option(
+        *flags,
         help=option.help,
         metavar=option.metavar,
         min=option.minimum,
         max=option.maximum,
         rich_help_panel=option.group,
     )
-
-
-def _for_typer(declared: options.Declared) -> inspect.Parameter:
-    name, kind, default, option = declared
-    if option.typed_as:  # If it is not given, the library's own default holds.
-        kind, default = option.typed_as | None, None
-    # A switch that is off by default needs no form with "no-".
-    flags = [f"--{name.replace('_', '-')}"] if default is False else []
-    annotation = Annotated[kind, offered(option, *flags)]  # type: ignore[valid-type]
     return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, offered]
     )
 
 
@@ -87,7 +81,3 @@ def with_groups_expanded(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
-
-
-def shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    return command

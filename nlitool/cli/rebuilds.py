@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import nlitool
@@ -12,12 +11,11 @@ from nlitool.cli.options import Db, Keywords, OptionsOf
 from nlitool.cli.output import Output, say
 from nlitool.cli.resuming import BUNDLED, FetchCommand
 
-app = typer.Typer()
+COMMAND_CLASS = FetchCommand
 
 CorpusArgument = Annotated[str, Argument(metavar="CORPUS", help="A corpus in the store.")]
 
 
-@app.command()
 def status(
     corpus: CorpusArgument,
     output: Output,
@@ -29,7 +27,6 @@ def status(
         output.show(nlitool.status(store, corpus, **options))
 
 
-@app.command()
 def manifest(
     corpus: CorpusArgument,
     path: Annotated[
@@ -43,7 +40,6 @@ def manifest(
         say(f"Wrote {nlitool.write_manifest(store, corpus, path, **options):,} rows to {path}.")
 
 
-@app.command(cls=FetchCommand)
 def verify(
     corpus: CorpusArgument,
     output: Output,

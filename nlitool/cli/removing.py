@@ -1,7 +1,6 @@
 from functools import partial
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import nlitool
@@ -10,10 +9,7 @@ from corpora.store.connection import Store
 from nlitool.cli.options import Db, Yes
 from nlitool.cli.output import Output, confirm
 
-app = typer.Typer()
 
-
-@app.command()
 def remove(
     output: Output,
     corpus: Annotated[

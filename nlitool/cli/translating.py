@@ -11,10 +11,7 @@ from corpora.store.connection import Store
 from nlitool.cli.options import Db, Keywords, OptionsOf
 from nlitool.cli.output import Output, progress_bar
 
-app = typer.Typer()
 
-
-@app.command()
 def translate(
     source: Annotated[str, Argument(metavar="CORPUS", help="A corpus in its writers' L1s.")],
     selection: Selection,

@@ -13,8 +13,7 @@ from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from nlitool.evaluation.breakdown import break_down, checked_key
-from nlitool.evaluation.options import Agreement as Agreement
-from nlitool.evaluation.options import CrossOptions, RunOptions, TaskOptions
+from nlitool.evaluation.options import Agreement, CrossOptions, RunOptions, TaskOptions
 from nlitool.evaluation.outside import export_splits
 from nlitool.evaluation.pairs import Pair, cross_pairs, in_language_of, task_pair
 from nlitool.evaluation.partition import NotScorable, Partition
@@ -105,13 +104,9 @@ def evaluate(
 
 
 def resources_for(
-    store: Store | None,
-    workers: Workers | None,
-    progress: Progress,
-    yes: Agreement | None,
-    otherwise: bool = False,
+    store: Store | None, workers: Workers | None, progress: Progress, yes: Agreement
 ) -> Resources:
-    confirm = yes if callable(yes) else lambda question: yes or otherwise
+    confirm = yes if callable(yes) else lambda question: yes
     cache = AnnotationCache(store) if store else None
     return Resources(workers or Workers(), cache, progress, confirm)
 

@@ -34,8 +34,8 @@ def test_the_shell_completes_an_option_of_a_public_function(cli_process):
 def test_listing_the_commands_imports_none_of_their_work():
     script = """if True:
         import sys
-        from nlitool.cli.main import build_app
-        build_app()(["--help"], standalone_mode=False)
+        from nlitool.cli.main import app
+        app(["--help"], standalone_mode=False)
         print({"numpy", "scrapy", "jinja2"} & sys.modules.keys())"""
     printed = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT)
     assert "crosseval" in printed and printed.endswith("set()\n")
