@@ -53,13 +53,14 @@ def run_demo(
         folder = Path(keep or stack.enter_context(TemporaryDirectory(prefix="nlitool-demo-")))
         folder = folder.expanduser()
         check_writable(folder, folder=True)
-        made = write_demo_files(folder)
+        write_demo_files(folder)
         store = stack.enter_context(Store(folder / "nli.db", create=True))
-        with serving(made.pages) as url:
+        with serving(folder / "pages") as url:
             log.info(f"$ nlitool fetch lang8 --manifest urls.txt --wayback-url {url} --rate 0")
-            fetched = fetch_lang8(store, made.manifest, sources=Sources(wayback_url=url, rate=0))
+            sources = Sources(wayback_url=url, rate=0)
+            fetched = fetch_lang8(store, folder / "urls.txt", sources=sources)
         log.info("$ nlitool import table essays.csv --corpus essays")
-        imported = import_corpus(store, "table", made.essays, corpus="essays")
+        imported = import_corpus(store, "table", folder / "essays.csv", corpus="essays")
         log.info("$ nlitool export --l1s toefl11 -o texts.jsonl")
         exported = export(store, folder / "texts.jsonl", selection=Selection(l1s="toefl11"))
         log.info(f"$ nlitool crosseval --min-texts {MIN_TEXTS}")
