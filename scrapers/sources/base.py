@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from typing import TypeVar
@@ -71,8 +71,11 @@ class PageSource(Source):
     def __init__(self, site: Site, options: Sources, *servers: str) -> None:
         super().__init__(options, *servers)
         self.site = site
-        self._extractor = ThreadPoolExecutor(1, "extractor")
         self._usual_seconds = 2 * BRIEF_SECONDS
+
+    def run(self, job: Callable[[], Coroutine[None, None, None]]) -> None:
+        with ThreadPoolExecutor(1, "extractor") as self._extractor:
+            super().run(job)
 
     def copies(self, url: str, row: Row) -> Copies:
         """Each copy of the page, the likeliest first; or what was there in its place."""

@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 import re
+import threading
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -194,6 +195,7 @@ def test_the_python_call_works_twice_and_under_a_running_event_loop(archive):
         )
         assert first.outcomes == asyncio.run(notebook_cell()).outcomes
     assert (first.outcomes["stored"], first.left, steps) == (2, 0, [(0, 2), (1, 2), (2, 2)])
+    assert not [thread for thread in threading.enumerate() if "extractor" in thread.name]
 
 
 @pytest.mark.parametrize(
