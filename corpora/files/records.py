@@ -30,7 +30,7 @@ def parse_json(text: str, place: str, first_line: int = 1) -> Any:
         ) from error
 
 
-def read_json_lines(member: Member, newline: str = "") -> Iterator[tuple[int, Any]]:
+def read_json_lines(member: Member, newline: str | None = None) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(read_lines(member, newline), 1):
         if not line.isspace():
             yield number, parse_json(line, member.place, number)

@@ -105,7 +105,7 @@ def read_text(source: Source) -> str:
         raise _undecodable(member, encoding, error) from error
 
 
-def read_lines(source: Source, newline: str = "") -> Iterator[str]:
+def read_lines(source: Source, newline: str | None = "") -> Iterator[str]:
     """Stream the lines of a file of any size, with their ends. `newline` is as for `open`."""
     member = as_member(source)
     encoding = _encoding(member, member.head())

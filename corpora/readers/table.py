@@ -48,7 +48,7 @@ def read(reading: Reading) -> Iterator[Document]:
     for member, from_path in files:
         if files[1:] and (split := split_named(member.stem)):
             from_path.setdefault("split", split)
-        former_ids = (f"{names[member.name]}/{position}" for position in count(1))
+        positions = count(1)
         for columns in _surveyed(member, options):
             others = [table for table in writer_tables if not _is_same(table, columns.table)]
             if columns.of.get("text") in columns.keys:
@@ -56,7 +56,7 @@ def read(reading: Reading) -> Iterator[Document]:
                 for writers in others:
                     columns = Columns(joined(columns, writers, reading), options.columns)
                 defaults = _defaults(reading, columns, from_path)
-                yield from _documents(reading, columns, defaults, former_ids)
+                yield from _documents(reading, columns, defaults, names[member.name], positions)
             elif columns.keys and len(others) == len(writer_tables):
                 without_texts.append(columns)
     if without_texts and not has_texts:
@@ -144,7 +144,11 @@ def _refuse_language_of_the_texts(reading: Reading, columns: Columns) -> None:
 
 
 def _documents(
-    reading: Reading, columns: Columns, defaults: dict[str, Any], former_ids: Iterator[str]
+    reading: Reading,
+    columns: Columns,
+    defaults: dict[str, Any],
+    name: str,
+    positions: Iterator[int],
 ) -> Iterator[Document]:
     member, has_header = columns.table.member, columns.table.has_header
     needed = {columns.of[field] for field in ("text", "l1") if field in columns.of}
@@ -153,10 +157,12 @@ def _documents(
     text_key = columns.of["text"]
     has_writers = "author" in columns.of or "writer" in defaults
     id_key = [columns.of["id"]] if "id" in columns.of else []
+    # An id that was made from the file's name would hold the writer's name too.
+    takes_ids = has_header or "writer" not in defaults
     search = None if has_writers else WriterSearch(columns.unused + id_key)
     ids_are_file_names = "id" not in columns.given and named_like(FILE_NAMES, id_key)
     cut_short = 0
-    for (line, cells), former_id in zip(columns, former_ids, strict=False):
+    for (line, cells), position in zip(columns, positions, strict=False):
         if not needed <= cells.keys():  # harmless only in notes below the table
             cut_short = cut_short or line
             reading.skip(f"incomplete lines at the end of {member.name}")
@@ -168,15 +174,15 @@ def _documents(
             )
         known = columns.described(cells)
         if defaults:
-            known |= {name: value for name, value in defaults.items() if not known.get(name)}
+            known |= {key: value for key, value in defaults.items() if not known.get(key)}
         if search:
             search.see(cells, known["label"])
-        # An id that was made from the file's name would hold the writer's name too.
-        id = "" if "writer" in defaults and not has_header else columns.get(cells, "id").strip()
-        former = "" if id else former_id
-        if id and ids_are_file_names and names_the_writer(id, known):
-            id, former = "", id
-        yield reading.document(id, cells.get(text_key, ""), former_id=former, **known)
+        id = columns.get(cells, "id").strip() if takes_ids else ""
+        if not id:
+            known["former_id"] = f"{name}/{position}"
+        elif ids_are_file_names and names_the_writer(id, known):
+            id, known["former_id"] = "", id
+        yield reading.document(id, cells.get(text_key, ""), **known)
     if search and "author" not in columns.of:
         search.warn(columns.place)
     if has_header:

@@ -59,7 +59,7 @@ def _stream(reading: Reading, member: Member) -> Iterator[tuple[str, Any]]:
     """JSON Lines, in which a recording may have stopped inside a record."""
     number, cut_lines = 0, []
     try:
-        for number, line in enumerate(read_lines(member), 1):
+        for number, line in enumerate(read_lines(member, newline=None), 1):
             try:
                 yield f"{member.place}, line {number}", parse_json(line, member.place, number)
             except NliError:
