@@ -83,9 +83,10 @@ def damaged(place: str, error: Exception) -> NliError:
 
 @contextmanager
 def reporting_damage(place: str, *other_signs: type[Exception]) -> Iterator[None]:
+    signs = DAMAGE + other_signs
     try:
         yield
-    except (*DAMAGE, *other_signs) as error:
+    except signs as error:
         raise damaged(place, error) from error
 
 
