@@ -8,6 +8,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from random import Random
 from typing import TypeVar
 
+from corpora.grouping import grouped
+
 T = TypeVar("T")
 
 
@@ -20,11 +22,8 @@ def _shuffled(items: Iterable[T], rng: Random) -> list[T]:
     return order
 
 
-def _groups(keys: Iterable[Hashable]) -> list[list[int]]:
-    groups = defaultdict(list)
-    for index, key in enumerate(keys):
-        groups[key].append(index)
-    return list(groups.values())
+def _groups(keys: Sequence[Hashable]) -> Iterable[list[int]]:
+    return grouped(range(len(keys)), keys.__getitem__).values()
 
 
 def cap(l1s: Sequence[Hashable], most: int, seed: int, parts: Sequence[str] = ()) -> list[int]:
@@ -86,9 +85,9 @@ def writer_folds(
 
     A text whose author is None has a writer of its own. For k folds, give k equal shares.
     """
-    writers = _groups(object() if author is None else author for author in authors)
     # Prolific writers go first, in rough classes of size, so that the rest can even things out.
-    writers = sorted(_shuffled(writers, Random(seed)), key=lambda texts: -len(texts).bit_length())
+    writers = _shuffled(_groups(numbered(authors)), Random(seed))
+    writers.sort(key=lambda texts: -len(texts).bit_length())
     parts = [part for part, share in enumerate(shares) if share > 0]
     filled: dict[Hashable, list[int]] = defaultdict(lambda: [0] * len(shares))
     totals = [0] * len(shares)

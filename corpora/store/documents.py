@@ -92,22 +92,18 @@ def count_flags(store: Store, corpus: str) -> dict[str, int]:
 def flag_duplicates(store: Store, corpus: str) -> None:
     """Of a corpus's equal texts, leave one unflagged: the soundest, then the smallest id."""
     query = """
-        SELECT text_hash, id, number, flags FROM documents WHERE corpus = :corpus AND text_hash IN (
+        SELECT number, flags,
+            row_number() OVER (PARTITION BY text_hash ORDER BY flags NOT IN ('', :flag), id)
+        FROM documents WHERE corpus = :corpus AND text_hash IN (
             SELECT text_hash FROM documents WHERE corpus = :corpus
             GROUP BY text_hash HAVING count(*) > 1 OR max(instr(flags, :flag)))
     """
+    update = "UPDATE documents SET flags = ? WHERE number = ?"
     duplicate = Flag.DUPLICATE.value
     with store.transaction():
-        rows = []
-        for digest, id, number, flags in store.db.execute(
-            query, {"corpus": corpus, "flag": duplicate}
-        ):
+        rows = store.db.execute(query, {"corpus": corpus, "flag": duplicate}).fetchall()
+        for number, flags, rank in rows:
             others = [flag for flag in flags.split(",") if flag not in ("", duplicate)]
-            rows.append((digest, bool(others), id, number, flags, others))
-        seen, changes = set(), []
-        for digest, _, _, number, flags, others in sorted(rows):
-            wanted = ",".join([duplicate, *others] if digest in seen else others)
-            seen.add(digest)
+            wanted = ",".join([duplicate, *others] if rank > 1 else others)
             if wanted != flags:
-                changes.append((wanted, number))
-        store.db.executemany("UPDATE documents SET flags = ? WHERE number = ?", changes)
+                store.db.execute(update, (wanted, number))

@@ -16,11 +16,10 @@ BATCH = 32
 Attempts = dict[str, list[str]]  # each source's outcome and reason
 
 MARK_STORED = """
-    UPDATE outcomes SET outcome = 'stored', reason = NULL, answers = '{}', l1 = ?, source = ?,
-        capture = ?, record = ?, extractor = ?
+    UPDATE outcomes SET outcome = 'stored', reason = NULL, answers = '{}',
+        address = coalesce(?, address), l1 = ?, source = ?, capture = ?, record = ?, extractor = ?
     WHERE corpus = ? AND id = ?
 """
-MOVE = "UPDATE outcomes SET address = ? WHERE corpus = ? AND id = ?"
 
 
 def mark_unstored(store: Store, corpus: str, id: str, new: Attempts) -> bool:
@@ -40,10 +39,6 @@ def mark_unstored(store: Store, corpus: str, id: str, new: Attempts) -> bool:
         (outcome, reason, source.partition(":")[0], json.dumps(attempts), found[0]),
     )
     return True
-
-
-def unsettle(store: Store, corpus: str) -> None:
-    store.db.execute("INSERT OR IGNORE INTO unsettled VALUES (?)", (corpus,))
 
 
 def settle(store: Store, corpus: str) -> None:
@@ -84,9 +79,7 @@ class Ledger:
                     documents.append(document)
                     origin = page or Page("", b"", self.source)
                     pin = (origin.source, origin.capture, origin.record, attempt.extractor)
-                    store.db.execute(MARK_STORED, (document.l1, *pin, corpus, id))
-                    if attempt.address:
-                        store.db.execute(MOVE, (attempt.address, corpus, id))
+                    store.db.execute(MARK_STORED, (attempt.address, document.l1, *pin, corpus, id))
                 elif not mark_unstored(
                     store, corpus, id, {self.source: [attempt.outcome, attempt.reason or ""]}
                 ):
@@ -96,7 +89,7 @@ class Ledger:
             put_pages(store, corpus, pages)
             if documents:
                 put_documents(store, documents)
-                unsettle(store, corpus)
+                store.db.execute("INSERT OR IGNORE INTO unsettled VALUES (?)", (corpus,))
 
     def __enter__(self) -> Self:
         return self

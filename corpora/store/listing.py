@@ -72,11 +72,7 @@ def _row(store: Store, corpus: str, column: str, value: int | str) -> Row | None
         return None
     *plain, extra, id, attempts = found
     row = Row(*plain)
-    row.id = id
-    if extra:
-        row.extra = json.loads(extra)
-    if attempts != "{}":
-        row.attempts = json.loads(attempts)
+    row.id, row.extra, row.attempts = id, json.loads(extra or "{}"), json.loads(attempts)
     return row
 
 
@@ -140,9 +136,8 @@ class Listing:
         """Keep a random sample of the rows. It is the same each time, and a larger one holds it."""
         rows = self.store.db.execute(f"SELECT id, number FROM outcomes WHERE {IN_MANIFEST}")
         sample = heapq.nsmallest(size, rows, key=lambda r: hashlib.sha256(r[0].encode()).digest())
-        self.store.db.execute("UPDATE temp.listed_numbers SET is_taken = 0")
-        take = "UPDATE temp.listed_numbers SET is_taken = 1 WHERE number = ?"
-        self.store.db.executemany(take, ((number,) for _, number in sample))
+        numbers = ", ".join(str(number) for _, number in sample)
+        self.store.db.execute(f"UPDATE temp.listed_numbers SET is_taken = number IN ({numbers})")
 
     def reopen(self, reasons: Sequence[str]) -> None:
         """Have the rows with these reasons or outcomes asked for again, or those `CHANGED`."""

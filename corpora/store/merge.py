@@ -14,7 +14,7 @@ from corpora.store.corpus import Corpus, add_corpus
 from corpora.store.documents import find_document, identical_ids, read_documents
 from corpora.store.former_rows import file_of
 from corpora.store.identity import contradiction, is_default_id, text_id
-from corpora.store.ledger import MARK_STORED, MOVE, mark_unstored
+from corpora.store.ledger import MARK_STORED, mark_unstored
 from corpora.store.listing import LISTED
 from corpora.store.pages import put_pages, read_page
 from corpora.store.removal import Key, Removal, is_removed, keys_where, with_translations
@@ -139,9 +139,7 @@ def merge_corpus(
         _copy_page(store, other, *key)
         query = f"SELECT address, l1, source, capture, record, extractor FROM outcomes {KEY}"
         if found := other.db.execute(query, key).fetchone():
-            address, *pin = found
-            store.db.execute(MOVE, (address, *key))
-            store.db.execute(MARK_STORED, (*pin, *key))
+            store.db.execute(MARK_STORED, (*found, *key))
     return counts
 
 

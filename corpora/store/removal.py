@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from corpora.document import Document
 from corpora.store.connection import WAIT_SECONDS, Store, among
-from corpora.store.documents import flag_duplicates
-from corpora.store.identity import DISTINCTIVE_LENGTH, is_distinctive, text_id
+from corpora.store.documents import find_document, flag_duplicates
+from corpora.store.identity import is_distinctive, text_id
 
 SECONDS_FOR_READERS = 5
 
@@ -132,24 +132,18 @@ def _remember(store: Store, removal: Removal) -> None:
     """Note what must not come back. A writer's ids, which may hold their name, are not noted."""
     db = store.db
     db.executemany("INSERT OR IGNORE INTO removed_writers VALUES (?)", zip(removal.writers))
-    query = (
-        "SELECT text_hash, length(CAST(text AS BLOB)) FROM documents WHERE corpus = ? AND id = ?"
-    )
     add = "INSERT OR IGNORE INTO removed_documents (corpus, id, text_hash) VALUES (?, ?, ?)"
+    is_noted = "SELECT 1 FROM removed_documents WHERE text_hash = ?"
     for corpus, id in removal.documents:
-        digest, length = db.execute(query, (corpus, id)).fetchone() or (None, 0)
+        document = find_document(store, corpus, id)
+        digest = document.text_hash if document else None
         if not removal.writers:
             db.execute(add, (corpus, id, digest))
             # The id may be noted already, for the text that had it before a renumbering.
-            if digest and not _is_noted(store, digest):
+            if digest and not db.execute(is_noted, (digest,)).fetchone():
                 db.execute(add, (corpus, text_id(digest), digest))
-        elif digest and length >= DISTINCTIVE_LENGTH:
-            db.execute(add, (corpus, text_id(digest), digest))
-
-
-def _is_noted(store: Store, text_hash: str) -> bool:
-    query = "SELECT 1 FROM removed_documents WHERE text_hash = ?"
-    return store.db.execute(query, (text_hash,)).fetchone() is not None
+        elif document and is_distinctive(document.text):
+            db.execute(add, (corpus, text_id(document.text_hash), digest))
 
 
 def _delete(store: Store, keys: list[Key]) -> None:

@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Annotated, Any
 
@@ -126,10 +126,12 @@ def contrast(
     q = q_values([combined_p(each.difference.z, each.related) for each in comparisons])
     everywhere = (q <= FALSE_DISCOVERY_RATE) & np.array(list(map(is_confirmed, evidence)))
     q_alone = q_values(list(map(smallest_p, evidence))) if any_corpus else np.ones_like(q)
-    lister = _Lister(counts, texts[0].language, top, examples, seed, any_corpus)
+    tested = [(each, column) for each in counts for column in range(each.usage.counts.shape[1])]
+    random = np.random.default_rng(seed)
+    lister = _Lister(tested, texts[0].language, top, examples, any_corpus, random)
     groups = list(map(lister.group, comparisons, np.where(everywhere, q, q_alone), everywhere))
     notes += _cautions(pairings, texts, families)
-    return Contrast(list(types), len(lister.features), groups, list(lister.giveaways), notes)
+    return Contrast(list(types), len(tested), groups, list(lister.giveaways), notes)
 
 
 def _read_texts(
@@ -214,27 +216,22 @@ class _Comparison:
         self.difference = Difference(*np.stack(rows, axis=1))
 
 
+@dataclass
 class _Lister:
     """Ranks the features that pass, and names only as many as are listed."""
 
-    def __init__(
-        self,
-        counts: list[Counts],
-        language: str,
-        top: int,
-        examples: int,
-        seed: int,
-        any_corpus: bool,
-    ) -> None:
-        self.features = [(each, n) for each in counts for n in range(each.usage.counts.shape[1])]
-        self.giveaways: dict[str, None] = {}
-        self._language, self._top, self._examples = language, top, examples
-        self._random, self._any_corpus = np.random.default_rng(seed), any_corpus
+    features: list[tuple[Counts, int]]
+    language: str
+    top: int
+    examples: int
+    any_corpus: bool
+    random: np.random.Generator
+    giveaways: dict[str, None] = field(default_factory=dict)
 
     def group(self, comparison: _Comparison, q: Values, everywhere: Mask) -> GroupContrast:
         pairing = comparison.pairing
         overused, underused = (
-            list(islice(self._ranked(comparison, sign, q, everywhere), self._top))
+            list(islice(self._ranked(comparison, sign, q, everywhere), self.top))
             for sign in (1, -1)
         )
         sizes = [
@@ -249,11 +246,11 @@ class _Lister:
         self, comparison: _Comparison, sign: int, q: Values, everywhere: Mask
     ) -> Iterator[ContrastFeature]:
         z = sign * comparison.difference.z
-        evidence = z.max(axis=0) if self._any_corpus else z.min(axis=0)
+        evidence = z.max(axis=0) if self.any_corpus else z.min(axis=0)
         passing = np.flatnonzero((q <= FALSE_DISCOVERY_RATE) & (z.max(axis=0) > -z.min(axis=0)))
         writers = comparison.groups if sign > 0 else comparison.references
         l1s = {l1 for s in comparison.pairing.strata for _, l1 in s.group | s.against}
-        homelands = [find_homeland(require_l1(l1), self._language) for l1 in l1s - {self._language}]
+        homelands = [find_homeland(require_l1(l1), self.language) for l1 in l1s - {self.language}]
         for feature in passing[np.argsort(-evidence[passing], kind="stable")]:
             counts = self.features[feature][0]
             found = self._occurrences(feature, writers)
@@ -281,15 +278,15 @@ class _Lister:
                 float(q[feature]),
                 bool(everywhere[feature]),
                 list(_corpus_rates(difference, comparison.pairing)),
-                [example for _, example in found[: self._examples]],
+                [example for _, example in found[: self.examples]],
             )
 
     def _occurrences(self, feature: int, writers: list[Mask]) -> list[tuple[str, Example]]:
         """Named uses by different writers, from each corpus in turn."""
         counts, column = self.features[feature]
         users = counts.users(column)
-        by_corpus = [self._random.permutation(users[mask[users]]) for mask in writers]
-        wanted = max(self._examples, 1)
+        by_corpus = [self.random.permutation(users[mask[users]]) for mask in writers]
+        wanted = max(self.examples, 1)
         in_turn = dict.fromkeys(
             rows[n] for n in range(wanted) for rows in by_corpus if n < len(rows)
         )
