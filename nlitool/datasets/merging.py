@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 from corpora.errors import NliError, UsageError
 from corpora.progress import Progress, silent
+from corpora.selection import Names, split_names
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from corpora.store.documents import find_document
@@ -44,7 +45,7 @@ def _refuse(question: str) -> None:
 def merge(
     store: Store,
     others: Iterable[str | os.PathLike[str]],
-    corpora: Sequence[str] = (),
+    corpora: Names = (),
     *,
     on_conflict: OnConflict | str = OnConflict.STOP,
     ask: Ask | None = _refuse,
@@ -62,6 +63,7 @@ def merge(
             None agrees; by default it is refused.
     """
     merged = Merged({}, OnConflict.named(on_conflict))
+    corpora = split_names(corpora)
     with ExitStack() as stack:
         paths = [others] if isinstance(others, str | os.PathLike) else others
         stores = [stack.enter_context(Store(path)) for path in paths]

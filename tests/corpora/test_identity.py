@@ -172,6 +172,14 @@ def test_merge_adds_a_second_copy_of_a_text_that_both_stores_have(cli):
     assert [(each["added"], each["same"]) for each in counts] == [(2, 2), (0, 4)]
 
 
+def test_merge_takes_one_corpus_by_its_name_as_other_calls_do(cli):
+    load(cli, "e.csv", [SPANISH], "--db", "bo.db")
+    load(cli, "f.csv", [KOREAN], "--db", "bo.db", "--corpus", "other")
+    with Store(create=True) as store:
+        merge(store, ["bo.db"], "other")
+    assert stored(cli) == [KOREAN]
+
+
 ROWS = st.lists(st.tuples(st.sampled_from(["ja", "ko"]), st.sampled_from("abcdef")), max_size=6)
 
 
