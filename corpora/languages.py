@@ -143,16 +143,11 @@ def _profiles() -> list[Profile]:
 
 
 @cache
-def _profile_numbers(language: str) -> list[int]:
+def _profile_numbers(*languages: str) -> list[int]:
     """Chinese has a profile for each of its scripts, and Mandarin has those of Chinese."""
-    l1 = require_l1(language)
-    names = (l1.name, macrolanguage(l1).name)
+    l1s = list(map(require_l1, languages))
+    names = {l1.name for l1 in (*l1s, *map(macrolanguage, l1s))}
     return [number for number, profile in enumerate(_profiles()) if profile.language in names]
-
-
-@cache
-def _rivals_of_english() -> list[int]:
-    return [number for code in RIVALS.split() for number in _profile_numbers(code)]
 
 
 @lru_cache(maxsize=2**15)
@@ -186,5 +181,5 @@ def _is_spelled_as(language: str, plain: str, allowance: float) -> bool:
         return False
     expected = max(scores[number] for number in _profile_numbers(language))
     if language == ENGLISH:
-        scores = [scores[number] for number in _rivals_of_english()]
+        scores = [scores[number] for number in _profile_numbers(*RIVALS.split())]
     return expected + HEAD_START + allowance * ngrams > max(scores)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from corpora.batches import batches
@@ -47,7 +47,7 @@ def halves(pairs: NDArray[np.uint64]) -> tuple[Rows, Rows]:
 
 @dataclass(frozen=True)
 class Sketches:
-    """One row for each text. Index it by a slice, a mask or row numbers."""
+    """One row for each text."""
 
     wholes: NDArray[np.uint64]
     sizes: Rows
@@ -60,27 +60,16 @@ class Sketches:
     def starts(self) -> Rows:
         return np.cumsum(self.sizes) - self.sizes
 
-    def __getitem__(self, rows: slice | ArrayLike) -> "Sketches":
-        picked = np.arange(len(self))[rows if isinstance(rows, slice) else _index(rows)]
-        starts, sizes = self.starts[picked].tolist(), self.sizes[picked]
+    def __getitem__(self, rows: Rows) -> "Sketches":
+        starts, sizes = self.starts[rows].tolist(), self.sizes[rows]
         parts = (self.shingles[a : a + n] for a, n in zip(starts, sizes.tolist(), strict=True))
-        return Sketches(self.wholes[picked], sizes, np.concatenate([self.shingles[:0], *parts]))
-
-
-def _index(rows: ArrayLike) -> NDArray[Any]:
-    index = np.asarray(rows)
-    return index if index.size else index.astype(np.int64)
-
-
-def concatenate(parts: Iterable[Sketches]) -> Sketches:
-    """The rows of several sketches as one."""
-    columns = zip(*((part.wholes, part.sizes, part.shingles) for part in parts), strict=True)
-    return Sketches(*map(np.concatenate, columns))
+        return Sketches(self.wholes[rows], sizes, np.concatenate([self.shingles[:0], *parts]))
 
 
 def sketch(texts: Iterable[str]) -> Sketches:
     parts = [_sketch_batch(batch) for batch in batches(map(_letters, texts), BATCH_LETTERS)]
-    return concatenate(parts or [_sketch_batch([])])
+    columns = zip(*(parts or [_sketch_batch([])]), strict=True)
+    return Sketches(*map(np.concatenate, columns))
 
 
 def _letters(text: str) -> bytes:
@@ -89,7 +78,8 @@ def _letters(text: str) -> bytes:
     return text.encode().translate(LOWER_CASE, ASCII_MARKS)
 
 
-def _sketch_batch(texts: list[bytes]) -> Sketches:
+def _sketch_batch(texts: list[bytes]) -> tuple[NDArray[Any], ...]:
+    """The fields of `Sketches`."""
     lengths = np.fromiter(map(len, texts), np.int64)
     ends = np.cumsum(lengths)
     letters = b"".join([*texts, bytes(SHINGLE_LETTERS)])
@@ -105,7 +95,7 @@ def _sketch_batch(texts: list[bytes]) -> Sketches:
         hashes = (hashes ^ (hashes >> np.uint64(29)) ^ eights[starts + offset]) * MIXER
     entries = np.sort(paired(rows, hashes >> np.uint64(32)))
     rows, shingles = halves(np.delete(entries, np.flatnonzero(entries[1:] == entries[:-1])))
-    return Sketches(
+    return (
         np.fromiter(map(xxh3_64_intdigest, texts), np.uint64),
         np.bincount(rows, minlength=len(texts)),
         shingles.astype(np.uint32),

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
+from typing import Any
 
 from corpora.document import Document
 from corpora.errors import NliError
 from corpora.files.markup import Element, read_xml, text_of
 from corpora.files.member import Member
-from corpora.readers.annotations import Annotated, Error, cleaned
 from corpora.readers.card import Card
 from corpora.readers.reading import Reading
+from corpora.text import clean_text
+
+Error = list[Any]  # start, end, type, correction; kept beside a text as `metadata["errors"]`
+Annotated = tuple[str, list[Error]]
 
 CARD = Card(
     name="fce",
@@ -27,21 +32,18 @@ CARD = Card(
 
 
 def read(reading: Reading) -> Iterator[Document]:
-    scripts = 0
+    has_scripts = False
     for member in reading.files(r".*\.xml"):
         if "outliers" in member.folders:
             reading.skip("scrambled scripts in outliers/")
-        elif script := _script(reading, member):
-            scripts += 1
-            yield script
-    if not scripts:
+        elif (root := read_xml(member)).tag == "learner":  # the prompts are XML too
+            has_scripts = True
+            yield _script(reading, member, root)
+    if not has_scripts:
         raise reading.wrong_layout()
 
 
-def _script(reading: Reading, member: Member) -> Document | None:
-    root = read_xml(member)
-    if root.tag != "learner":
-        return None  # the prompts are XML too
+def _script(reading: Reading, member: Member, root: Element) -> Document:
     head = root.find("head")
     if head is None or not (sortkey := head.get("sortkey", "").strip()):
         raise NliError(f"{member.place} has no <head sortkey=...>. Unpack the release again.")
@@ -93,6 +95,19 @@ def _joined(parts: list[Annotated], separator: str) -> Annotated:
         errors += [[start + offset, end + offset, *rest] for start, end, *rest in its_errors]
         offset += len(text) + len(separator)
     return cleaned(separator.join(text for text, _ in parts), errors)
+
+
+def cleaned(text: str, errors: list[Error]) -> Annotated:
+    """The text as the store keeps it, and its errors in order, with their offsets in that text."""
+    clean = clean_text(text)
+
+    def moved(offset: int) -> int:
+        # The full stop keeps the spaces before the offset from being stripped.
+        return min(len(clean_text(text[:offset] + ".")) - 1, len(clean))
+
+    if clean != text:
+        errors = [[moved(start), moved(end), *rest] for start, end, *rest in errors]
+    return clean, sorted(errors, key=itemgetter(0, 1))
 
 
 def whole_score(score: str) -> str | None:

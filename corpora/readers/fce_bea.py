@@ -8,7 +8,6 @@ from dataclasses import replace
 from corpora.document import Document
 from corpora.errors import NliError
 from corpora.readers import fce
-from corpora.readers.annotations import Error, cleaned
 from corpora.readers.card import Download
 from corpora.readers.columns import rows_with
 from corpora.readers.reading import Reading
@@ -33,7 +32,7 @@ def read(reading: Reading) -> Iterator[Document]:
         split = re.search(r"(train|dev|test)$", member.stem.lower())
         for row in rows_with(member, "text", "id", "q", "l1"):
             about = {key: row[key] for key in ("age", "script_s", "answer_s") if row.get(key)}
-            text, errors = cleaned(row["text"], _errors(row.get("edits", ""), member.place))
+            text, errors = fce.cleaned(row["text"], _errors(row.get("edits", ""), member.place))
             yield reading.document(
                 f"{row['id'].replace('*', '_')}/{row['q']}",
                 text,
@@ -46,7 +45,7 @@ def read(reading: Reading) -> Iterator[Document]:
             )
 
 
-def _errors(edits: str, place: str) -> list[Error]:
+def _errors(edits: str, place: str) -> list[fce.Error]:
     """The release lists the edits of each annotator, and has only one annotator."""
     try:
         _, listed = (json.loads(edits or "[]") or [(0, [])])[0]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from corpora.readers.annotations import cleaned
+from corpora.readers.fce import cleaned
 from corpora.text import clean_text
 from tests.corpora.readers.samples import PARK, TOWN, fce_script, lines, stored, tei, write
 
