@@ -23,7 +23,7 @@ from nlitool.parallel import Workers
 from nlitool.report.table import Table
 from nlitool.systems.adaptation import adapt, background_means
 from nlitool.systems.recipes.loading import parse_settings
-from nlitool.systems.system import Resources, share_work
+from nlitool.systems.system import Resources, blinded, share_work
 
 OTHER_PAIRS = [
     "fce--pelic",
@@ -43,6 +43,10 @@ def corpus(name):
     return read(DATA / "plain" / f"{name}.jsonl")
 
 
+def family(name):
+    return "lang8" if name.startswith("lang8") else name
+
+
 def texts_of(pair):
     """The rows of the training set, the test set and the background."""
     names = pair.split("--")
@@ -50,28 +54,40 @@ def texts_of(pair):
         train, test = (read(DATA / "pairs" / pair / f"{part}.jsonl") for part in ("train", "test"))
     else:
         train, test = make_pair(*map(corpus, names))
-    families = {name[:5] for name in names}  # the Lang-8 corpora are one family
-    others = [corpus(name) for name in BACKGROUNDS if name[:5] not in families]
+    others = [corpus(name) for name in BACKGROUNDS if family(name) not in map(family, names)]
     background = [row for rows in others for row in rows[:: len(rows) // BACKGROUND_TEXTS]]
     return train, test, background
 
 
-def accuracies(recipe, rows, resources):
-    def prepared(rows):
-        documents = [nlitool.Document.create("corpus", "", row["text"], None) for row in rows]
-        return prepare_documents(documents, recipe.prepare, resources.extractor)
+def prepared(recipe, rows, resources):
+    documents = [nlitool.Document.create("corpus", "", row["text"], None) for row in rows]
+    documents = prepare_documents(documents, recipe.prepare, resources.extractor)
+    return [replace(each, l1=row.get("l1")) for each, row in zip(documents, rows, strict=True)]
 
-    train, test, background = map(prepared, rows)
-    [system] = share_work([recipe.system], train, test + background, resources)
-    l1s = sorted({row["l1"] for row in rows[0]})
-    labelled = [replace(each, l1=row["l1"]) for each, row in zip(train, rows[0], strict=True)]
-    fitted = system.fit(labelled, l1s, 0)
-    plain, even = fitted.scores(test), np.full(len(l1s), 1 / len(l1s))
-    stages = adapt(recipe.adaptation, fitted, test, plain, even, 0)
-    corrected = plain - background_means(fitted, background)
-    columns = plain, corrected, stages.get("bias", stages["adapted"]), stages["adapted"]
-    truth = [l1s.index(row["l1"]) for row in rows[1]]
-    return [100 * float(np.mean(scores.argmax(axis=1) == truth)) for scores in columns]
+
+def stage_accuracies(recipe, system, train, test, background=()):
+    l1s, unlabelled = sorted({document.l1 for document in train}), list(map(blinded, test))
+    fitted = system.fit(train, l1s, 0)
+    plain, even = fitted.scores(unlabelled), np.full(len(l1s), 1 / len(l1s))
+    stages = {"plain": plain} | adapt(recipe.adaptation, fitted, unlabelled, plain, even, 0)
+    if background:
+        stages["background"] = plain - background_means(fitted, background)
+    truth = [l1s.index(document.l1) for document in test]
+    return {stage: 100 * float(np.mean(stages[stage].argmax(axis=1) == truth)) for stage in stages}
+
+
+def accuracies(recipe, rows, resources):
+    train, test, background = (prepared(recipe, part, resources) for part in rows)
+    background = list(map(blinded, background))
+    unlabelled = list(map(blinded, train)), [*map(blinded, test), *background]
+    [system] = share_work([recipe.system], *unlabelled, resources)
+    found = stage_accuracies(recipe, system, train, test, background)
+    return [
+        found["plain"],
+        found["background"],
+        found.get("bias", found["adapted"]),
+        found["adapted"],
+    ]
 
 
 def table(recipe, pairs, resources):
