@@ -120,6 +120,9 @@ def _linear(settings: Mapping[str, Any], families: Collection[str]) -> Iterator[
     if classifier["balanced"]:
         details.append("balanced class weights")
     yield f"The classifier was {CLASSIFIERS[classifier['loss']]} ({', '.join(details)})."
+    has_encoder = any(group["type"] in VECTORS for group in settings["features"].values())
+    if has_encoder and classifier.get("separate_encoder"):
+        yield "The encoder's features had a classifier of their own, and the two scores were added."
     is_regression = (classifier["loss"], classifier["scheme"]) == ("ridge", "one-against-all")
     if is_regression and (confounds := classifier.get("control_for")):
         yield f"Its targets were {joined([CONFOUNDS[name] for name in confounds])}."

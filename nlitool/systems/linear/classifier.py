@@ -1,6 +1,7 @@
 """One linear classifier over a recipe's feature groups."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -89,7 +90,12 @@ def fit_linear(settings: LinearSettings, training: TrainingSet) -> LinearClassif
         training = _join_short_texts(settings, training)
     training = select_like_test_texts(settings, training)
     vectorizer = fit_vectorizer(settings, training.examples)
-    solved = solve(vectorizer, training, *targets_and_costs(settings.classifier, training))
+    targets, costs = targets_and_costs(settings.classifier, training)
+    parts = [
+        vectorizer.restricted_to(groups, training.examples.matrix)
+        for groups in settings.fitted_together()
+    ]
+    solved = reduce(np.add, (solve(part, training, targets, costs) for part in parts))
     classifier = LinearClassifier(vectorizer, training.l1_count, solved[:-1], solved[-1])
     if training.background is not None:
         rows = vectorizer.transform(training.background)

@@ -22,7 +22,7 @@ DIRECTIONS, POWER_STEPS = 16, 8
 CHANCE_VARIANCE = 1.5  # what a direction holds by chance; each text has the variance 1
 TOPIC_SHARE = 0.0035  # a direction with this share of the variance is damped by half
 NAME_Z_SCORE = 8  # a word that goes with one L1 by this many standard errors is damped by half
-ROUNDS, TEMPERATURE = 3, 0.3
+TEMPERATURE = 0.3
 
 
 def word_settings(parser: str) -> LinearSettings:
@@ -93,8 +93,7 @@ def _improved(similarities: Similarities, scores: Scores, expected: Shares) -> S
     # A model that is already good on this corpus has little to learn from the votes.
     weight = min(_decisiveness(votes) / _decisiveness(scores), 1) ** 6
     weight *= min(texts / l1s / AMPLE_FOR_EACH_L1, 1)
-    for _ in range(ROUNDS - 1):
-        votes = votes_from(_standardised(scores + weight * votes))
+    votes = votes_from(_standardised(scores + weight * votes))
     return _standardised(scores + weight * votes)
 
 

@@ -70,6 +70,8 @@ class Classifier:
     unit_length: Literal["text", "group", "none"] = "text"
     tolerance: Positive = 0.002
     control_for: list[Literal["corpus", "length"]] = field(default_factory=list)
+    separate_encoder: bool = False
+    """Fits the encoder's coefficients by themselves, so that no other feature relies on them."""
 
     def controls_for(self, confound: str) -> bool:
         """Only a regression can have a confound taken out of its targets."""
@@ -103,6 +105,12 @@ class LinearSettings:
     def group_extractions(self) -> list[Extraction]:
         """One for each group, in order: all that a trained model reads."""
         return [group.extraction(self.parser) for group in self.groups]
+
+    def fitted_together(self) -> list[list[Group]]:
+        """The sets of groups that each get a classifier. The scores of those are added."""
+        apart = [g for g in self.groups if g.kind == "vector" and self.classifier.separate_encoder]
+        rest = [group for group in self.groups if group not in apart]
+        return [groups for groups in (rest, apart) if groups]
 
     def extractions(self) -> list[Extraction]:
         """All that training reads."""

@@ -1,6 +1,6 @@
 """The features that a training set keeps, and the weight that it gives each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -56,6 +56,12 @@ class Vectorizer:
         found = self._vocabulary.find(keys ^ groups.astype(np.uint64) * SEED)
         self._last_map = matrix.keys, found
         return found
+
+    def restricted_to(self, groups: Iterable[Group], matrix: Matrix) -> "Vectorizer":
+        """For this matrix only: rows of the same width, in which the other groups are empty."""
+        restricted = replace(self, settings=replace(self.settings, groups=tuple(groups)))
+        restricted._last_map = matrix.keys, self.column_map(matrix)
+        return restricted
 
     def batches(self, examples: Examples, order: Rows) -> list[Rows]:
         return rows.split_into_batches(examples, self.settings.group_extractions(), order)

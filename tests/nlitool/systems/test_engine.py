@@ -18,12 +18,13 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
 from corpora.document import Document
+from nlitool.features import encoder
 from nlitool.systems.linear import rows as weighting
 from nlitool.systems.linear.classifier import fit_linear, likeness, select_like_test_texts
 from nlitool.systems.linear.examples import TrainingSet
 from nlitool.systems.linear.meta import fit_meta
 from nlitool.systems.linear.system import FeatureSource
-from nlitool.systems.linear.vectorizer import fit_vectorizer
+from nlitool.systems.linear.vectorizer import fit_vectorizer, unweighted
 from nlitool.systems.recipes import loading
 from tests import learners
 
@@ -120,6 +121,51 @@ def test_joined_rows_hold_the_ngrams_of_their_texts(texts):
     ngrams = [{*word_ngrams(text), *character_ngrams(text)} for text in texts]
     sets = [set().union(*(ngrams[n] for n in group)) for group in groups]
     assert (rows @ rows.T).tolist() == [[len(a & b) for b in sets] for a in sets]
+
+
+@pytest.fixture
+def letter_encoder(monkeypatch):
+    """In place of a network, a text's vector holds the roots of its letters' counts."""
+
+    def encode(self, texts):
+        return [letter_vector(text).tobytes() for text in texts]
+
+    monkeypatch.setattr(encoder, "PACKAGES", ())
+    monkeypatch.setattr(encoder, "find_gpu", lambda: None)
+    monkeypatch.setattr(encoder, "model_revision", lambda model: "letters")
+    monkeypatch.setattr(encoder.Encoder, "encode", encode)
+
+
+def letter_vector(text):
+    return np.sqrt([text.count(letter) for letter in "aeiourstn"]).astype("<f2")
+
+
+@pytest.mark.parametrize("is_separate", [False, True])
+def test_dense_vectors_are_fitted_as_ridge_fits_them(letter_encoder, is_separate):
+    changes = {"features.neuron.weight": 0.8, "classifier.control_for": []}
+    recipe = load_recipe("default", changes)
+    train, test = (examples(recipe, texts) for texts in TEXTS)
+    vectorizer = fit_vectorizer(recipe, train)
+    is_vector = np.array([group.type == "neuron" for group in recipe.groups])[vectorizer.groups]
+    train, test = (vectorizer.transform(each).toarray() for each in (train, test))
+    assert np.linalg.norm(test[:, is_vector], axis=1) == pytest.approx(0.8, abs=1e-5)
+    wanted = 0
+    for columns in [is_vector, ~is_vector] if is_separate else [slice(None)]:
+        ridge = Ridge(1 / (2 * recipe.classifier.C), fit_intercept=False)
+        targets = 2 * np.eye(3)[LABELS] - 2 / 3
+        ridge.fit(train[:, columns], targets, compute_sample_weight("balanced", LABELS))
+        wanted += ridge.predict(test[:, columns])
+    found = margins(changes, {"classifier.separate_encoder": is_separate})
+    assert found == pytest.approx(wanted, abs=1e-3)
+
+
+def test_joined_texts_have_the_mean_of_their_vectors(letter_encoder):
+    recipe = load_recipe("accurate")
+    [group] = [group for group in recipe.groups if group.type == "neuron"]
+    joined = examples(recipe, TEXTS[1]).joined([[0, 3], [2]])
+    found = unweighted(recipe, group, joined.matrix).weighted_rows(joined).vectors
+    first, _, third, fourth = (letter_vector(text).astype(float) for text in TEXTS[1][:4])
+    assert found == pytest.approx(np.array([(first + fourth) / 2, third]))
 
 
 def test_i_agree_is_worth_1378():
