@@ -5,6 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from sys import intern
 from typing import Any, NamedTuple
 
 from corpora.document import Document
@@ -24,14 +25,14 @@ class Outline(NamedTuple):
     """What choosing among documents and auditing them need to know of one, without its text."""
 
     number: int
-    corpus: str
     id: str
+    tokens: int
+    corpus: str
     l1: str | None
     author: str | None
     split: str | None
     prompt: str | None
     proficiency: str | None
-    tokens: int
     flags: str
 
 
@@ -141,7 +142,10 @@ class Selected:
 
     def outlines(self) -> list[Outline]:
         columns = (self.l1_name if field == "l1" else field for field in Outline._fields)
-        return list(map(Outline._make, self.columns(", ".join(columns))))
+        return [
+            Outline._make([number, id, tokens, *(value and intern(value) for value in repeating)])
+            for number, id, tokens, *repeating in self.columns(", ".join(columns))
+        ]
 
     def document(self, number: int) -> Document:
         """The document that an outline stands for."""

@@ -56,9 +56,7 @@ class Arrangement:
 
 def arrange(selected: Selected, arrangement: Arrangement) -> list[list[Outline]]:
     """The texts to export, each as the stored documents that it is joined from."""
-    outlines = selected.outlines()
-    if arrangement.splits:
-        outlines = _split(selected, outlines, arrangement)
+    outlines = _split(selected, arrangement) if arrangement.splits else selected.outlines()
     groups = _join(outlines, arrangement.join or 0, arrangement.seed)
     return _thin(groups, arrangement) if arrangement.cap or arrangement.balance else groups
 
@@ -70,22 +68,25 @@ def read_group(selected: Selected, group: list[Outline]) -> Document:
     return document
 
 
-def _split(selected: Selected, outlines: list[Outline], arrangement: Arrangement) -> list[Outline]:
+def _split(selected: Selected, arrangement: Arrangement) -> list[Outline]:
+    from corpora.overlap import links, sketch
+
+    # This takes the most memory, so it comes before the outlines are read.
+    ties = [link[:2] for link in links(sketch(document.text for document in selected))]
+    outlines = selected.outlines()
     if unknown := sum(outline.author is None for outline in outlines):
         log.warning(f"{unknown:,} texts have no known writer, so a writer may be in two splits.")
     if replaced := sum(outline.split is not None for outline in outlines):
         log.warning(f"The new splits replace the corpus's own on {replaced:,} texts.")
     names, shares = zip(*arrangement.splits.items(), strict=True)
     l1s = [outline.l1 for outline in outlines]
-    parts = writer_folds(l1s, _inseparable(selected, outlines), shares, arrangement.seed)
+    parts = writer_folds(l1s, _inseparable(outlines, ties), shares, arrangement.seed)
     return [o._replace(split=names[part]) for o, part in zip(outlines, parts, strict=True)]
 
 
-def _inseparable(selected: Selected, outlines: list[Outline]) -> list[int]:
+def _inseparable(outlines: list[Outline], ties: list[tuple[int, int]]) -> list[int]:
     """A number for each text, shared by those that a writer or an overlap ties together."""
     from scipy.cluster.hierarchy import DisjointSet
-
-    from corpora.overlap import links, sketch
 
     groups = DisjointSet(range(len(outlines)))
     for writers in ([outline.author for outline in outlines], writer_identities(outlines)):
@@ -93,8 +94,8 @@ def _inseparable(selected: Selected, outlines: list[Outline]) -> list[int]:
         for index, writer in enumerate(writers):
             if writer and firsts.setdefault(writer, index) != index:
                 groups.merge(firsts[writer], index)
-    for link in links(sketch(document.text for document in selected)):
-        groups.merge(link.first, link.second)
+    for tie in ties:
+        groups.merge(*tie)
     return [groups[index] for index in range(len(outlines))]
 
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,8 @@ SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 
 def _write_text(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.parent.exists():
+        path.parent.mkdir(parents=True)
     with path.open("xb") as file:
         file.write(text.encode() + b"\n")
 
@@ -50,15 +52,18 @@ def tokenized(text: str) -> str:
 
 def write_l1_folders(shipment: Shipment, root: Path) -> None:
     header = ["file", *(column for column in COLUMNS if column != "text")]
-    names, rows = FileNames(), [header]
-    for document in shipment:
+    names = FileNames()
+
+    def write(document: Document) -> list[Any]:
+        """Write the text, and return its row of the index."""
         file = f"{safe_name(document.l1 or 'unknown')}/{names.stem(document.id)}.txt"
         if shipment.arrangement.splits:
             file = f"{safe_name(document.split or '')}/{file}"
         _write_text(root / file, document.text)
         row = dict(zip(COLUMNS, flat_row(document), strict=True), file=file)
-        rows.append([row[column] for column in header])
-    _write_index(root / "metadata.csv", rows)
+        return [row[column] for column in header]
+
+    _write_index(root / "metadata.csv", chain([header], map(write, shipment)))
 
 
 def _task_split(document: Document) -> str:
