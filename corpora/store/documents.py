@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from corpora.document import Document, Flag
-from corpora.store.connection import Store
+from corpora.store.connection import Store, among
 
 COLUMNS = (
     "corpus, id, text, l1, l1_code, l1_label, l1_basis, author, prompt, proficiency, split, date, "
@@ -89,14 +89,18 @@ def count_flags(store: Store, corpus: str) -> dict[str, int]:
     return dict(Counter(flag for (flags,) in rows for flag in flags.split(",")).most_common())
 
 
-def flag_duplicates(store: Store, corpus: str) -> None:
-    """Of a corpus's equal texts, leave one unflagged: the soundest, then the smallest id."""
-    query = """
+def flag_duplicates(store: Store, corpus: str, hashes: Iterable[str] | None = None) -> None:
+    """Of a corpus's equal texts, leave one unflagged: the soundest, then the smallest id.
+
+    `hashes` are those of the repeated and the flagged texts, if the caller knows them.
+    """
+    repeated = """(SELECT text_hash FROM documents WHERE corpus = :corpus
+        GROUP BY text_hash HAVING count(*) > 1 OR max(instr(flags, :flag)))"""
+    query = f"""
         SELECT number, flags,
             row_number() OVER (PARTITION BY text_hash ORDER BY flags NOT IN ('', :flag), id)
-        FROM documents WHERE corpus = :corpus AND text_hash IN (
-            SELECT text_hash FROM documents WHERE corpus = :corpus
-            GROUP BY text_hash HAVING count(*) > 1 OR max(instr(flags, :flag)))
+        FROM documents
+        WHERE corpus = :corpus AND text_hash IN {repeated if hashes is None else among(hashes)}
     """
     update = "UPDATE documents SET flags = ? WHERE number = ?"
     duplicate = Flag.DUPLICATE.value
