@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple, Self
 
-from corpora.document import Document
+from corpora.document import Document, Flag
 from corpora.errors import NliError, UsageError
 from corpora.privacy import file_id, is_personal
 from corpora.store.connection import Store
@@ -78,6 +78,7 @@ class Update:
         self._claimed = set(identical)  # the ids that the source has accounted for
         self._repeats: Counter[str] = Counter()
         self._hashes: set[str] = set()
+        self._duplicate_hashes: set[str] = set()
         query = "SELECT id, text_hash, origin FROM documents WHERE corpus = ? ORDER BY number"
         for id, digest, stored_origin in store.db.execute(query, (corpus,)):
             if id in identical:
@@ -99,7 +100,8 @@ class Update:
             if self._stored:
                 self._drop_earlier_version()
             if any(self.changes[change] for change in ("added", "updated", "dropped")):
-                flag_duplicates(self.store, self.corpus)
+                hashes = None if self._stored else self._duplicate_hashes
+                flag_duplicates(self.store, self.corpus, hashes)
 
     def _to_write(self, documents: Iterable[Document]) -> Iterator[Document]:
         waiting = []
@@ -107,11 +109,12 @@ class Update:
         in_order = RowsInOrder(self.store, self.corpus) if self._stored else None
         for document in documents:
             self._name(document)
+            if document.text_hash in self._hashes or Flag.DUPLICATE in document.flags:
+                self._duplicate_hashes.add(document.text_hash)
+            self._hashes.add(document.text_hash)
             if is_first:
                 yield self._added(document)
-                continue
-            self._hashes.add(document.text_hash)
-            if in_order and in_order.next_is(document):
+            elif in_order and in_order.next_is(document):
                 self._match(document, document, "unchanged")
             elif stored := self._unchanged(document):
                 self._match(stored, document, "unchanged")

@@ -71,6 +71,11 @@ def test_a_second_file_never_overwrites_unasked(table):
     assert stored()[0].text.endswith("More.")
 
 
+def test_a_copy_that_comes_without_its_original_is_no_duplicate(table):
+    run = table(f"l1,flags,text\nja,duplicate,{PARK}\nja,redraft,{TOWN}\n", "--json")
+    assert run.json["flagged"] == {"redraft": 1}
+
+
 def test_doubtful_texts_are_flagged(table):
     run = table(f"l1,text\nja,{PARK}\nja,{PARK}\nja,今日は公園に行きました。\n", "--json")
     assert run.json["flagged"] == {"duplicate": 1, "not_english": 1}
