@@ -59,7 +59,7 @@ def is_in_language(text: str, language: str = ENGLISH) -> bool:
     if language == ENGLISH:
         return is_english(text)
     plain = _plain(text)
-    if not _profile_numbers(language):
+    if not _tags(language):
         return any(map(str.isalpha, plain)) and not _has_english_passage(WORD.findall(plain))
     return _is_spelled_as(language, plain, ALLOWANCE_PER_NGRAM)
 
@@ -76,10 +76,12 @@ def likeliest_language(text: str) -> str | None:
     if not ngrams or (plain.isascii() and len(set(WORD.findall(plain))) < FEWEST_WORDS):
         return None
     # The second and third may be its close relatives.
-    best, _, _, fourth, *_ = sorted(scores, reverse=True)
-    if best - fourth < CLEAR_LEAD_PER_NGRAM * ngrams and not OTHER_LETTER.search(plain):
+    best, _, _, fourth, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
+    if scores[best] - scores[fourth] < CLEAR_LEAD_PER_NGRAM * ngrams and not OTHER_LETTER.search(
+        plain
+    ):
         return None
-    return _profiles()[scores.index(best)].language
+    return require_l1(best).name
 
 
 def _plain(text: str) -> str:
@@ -122,38 +124,38 @@ def _has_english_passage(words: list[str]) -> bool:
 class Profile(NamedTuple):
     """How often a language has each letter n-gram, and its totals for 1, 2 and 3 letters."""
 
-    language: str
     counts: dict[str, int]
     totals: list[int]
 
 
 @cache
-def _profiles() -> list[Profile]:
-    """langdetect's own detector is not used, since it is sure of itself after a word or two."""
+def _profiles() -> dict[str, Profile]:
+    """By tag. langdetect's own detector is not used, since it is sure after a word or two."""
     from langdetect import PROFILES_DIRECTORY
 
-    profiles = []
+    profiles = {}
     for file in sorted(Path(PROFILES_DIRECTORY).iterdir()):
         stored = orjson.loads(file.read_bytes())
         counts = stored["freq"]
         if file.name == "ko":  # it holds so many Chinese characters that it would claim Chinese
             counts = {ngram: count for ngram, count in counts.items() if not HAN.search(ngram)}
-        profiles.append(Profile(require_l1(file.name).name, counts, stored["n_words"]))
+        profiles[file.name] = Profile(counts, stored["n_words"])
     return profiles
 
 
 @cache
-def _profile_numbers(*languages: str) -> list[int]:
+def _tags(language: str) -> list[str]:
     """Chinese has a profile for each of its scripts, and Mandarin has those of Chinese."""
-    l1s = list(map(require_l1, languages))
-    names = {l1.name for l1 in (*l1s, *map(macrolanguage, l1s))}
-    return [number for number, profile in enumerate(_profiles()) if profile.language in names]
+    if language == ENGLISH:  # this spares loading the registry of languages
+        return ["en"]
+    l1 = require_l1(language)
+    return [tag for tag in _profiles() if require_l1(tag) in (l1, macrolanguage(l1))]
 
 
 @lru_cache(maxsize=2**15)
 def _ngram_scores(ngram: str) -> Sequence[float]:
     """Its log chance in each language, or nothing if no language has it."""
-    chances = [p.counts.get(ngram, 0) / p.totals[len(ngram) - 1] for p in _profiles()]
+    chances = [p.counts.get(ngram, 0) / p.totals[len(ngram) - 1] for p in _profiles().values()]
     return array("f", [log(chance + UNSEEN) for chance in chances] if any(chances) else [])
 
 
@@ -167,19 +169,20 @@ def _word_scores(word: str) -> tuple[Sequence[float], int]:
     return array("f", map(sum, zip(*known, strict=True))), len(known)
 
 
-def _spelling_scores(plain: str) -> tuple[list[float], int]:
-    """Each language's log likelihood, and the number of n-grams that it rests on."""
+def _spelling_scores(plain: str) -> tuple[dict[str, float], int]:
+    """Each language's log likelihood by its tag, and the number of n-grams that it rests on."""
     words = " ".join(dict.fromkeys(plain.split()))[:SAMPLE].split()
     scored = list(map(_word_scores, words))
     by_language = zip(*(scores for scores, ngrams in scored if ngrams), strict=True)
-    return list(map(sum, by_language)), sum(ngrams for _, ngrams in scored)
+    return dict(zip(_profiles(), map(sum, by_language), strict=False)), sum(
+        ngrams for _, ngrams in scored
+    )
 
 
 def _is_spelled_as(language: str, plain: str, allowance: float) -> bool:
     scores, ngrams = _spelling_scores(plain)
     if not ngrams:
         return False
-    expected = max(scores[number] for number in _profile_numbers(language))
-    if language == ENGLISH:
-        scores = [scores[number] for number in _profile_numbers(*RIVALS.split())]
-    return expected + HEAD_START + allowance * ngrams > max(scores)
+    expected = max(scores[tag] for tag in _tags(language))
+    rivals = RIVALS.split() if language == ENGLISH else scores
+    return expected + HEAD_START + allowance * ngrams > max(scores[tag] for tag in rivals)

@@ -36,7 +36,7 @@ def word_counts(language: str) -> Mapping[str, int]:
     """Each word in lower case with its count. It is empty for a language that has no list."""
     from spellchecker import SpellChecker
 
-    tag = language_tag(language)
+    tag = "en" if language == ENGLISH else language_tag(language)
     if tag not in SpellChecker.languages():
         return {}
     # A SpellChecker takes over three times as long to load the same list.

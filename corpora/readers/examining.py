@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # the second process starts sooner without it
     from corpora.readers.reading import Reading
 
 BATCH_CHARACTERS = 2**17  # a batch fits into a pipe's buffer
-LARGE_IMPORT, MOST_WAITING = 64, 256  # in batches
+LARGE_IMPORT, MOST_WAITING = 96, 384  # in batches
 NEARLY_ALL, TEXTS_SAMPLED = 0.8, 100
 EMPTY = "empty texts"
 
@@ -93,7 +93,7 @@ def _examine(texts: list[str], language: str) -> list[Finding]:
 
 
 def _examined_batches(documents: Iterable[Document], language: str) -> Examined:
-    later = batches(documents, BATCH_CHARACTERS, lambda document: len(document.text) + 100)
+    later = batches(documents, BATCH_CHARACTERS, lambda document: len(document.text) + 400)
     first = list(islice(later, LARGE_IMPORT))
     if len(first) < LARGE_IMPORT:
         return ((batch, _examine([d.text for d in batch], language)) for batch in first)
