@@ -31,10 +31,11 @@ CHOICES = {
         "features.skeleton.weight": [1e-9, 0.7, 1.0],
         "features.word_rate.weight": [0.7, 0.5, 1.0],
         "features.character.longest": [5, 4],
+        "features.word.separate": [False, True],
         "classifier.C": [0.5, 0.2, 1.5],
     },
     "accurate": {
-        "classifier.separate_encoder": [False, True],
+        "features.neuron.separate": [False, True],
         "features.neuron.weight": [1.0, 0.6, 1.4],
     },
 }

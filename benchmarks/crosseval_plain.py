@@ -32,21 +32,27 @@ def skeleton(text):
     ]
 
 
-def model():
+def classifier(groups, weights=None):
+    return make_pipeline(
+        FeatureUnion(groups, transformer_weights=weights),
+        RidgeClassifier(class_weight="balanced", fit_intercept=False, tol=0.12),
+    )
+
+
+def classifiers():
     words = {"token_pattern": TOKEN, "ngram_range": (1, 2), "min_df": 2}
     cased = {"lowercase": False, "min_df": 2}
     rates = {"sublinear_tf": True, "use_idf": False}
     gaps = {"tokenizer": skeleton, "token_pattern": None, "ngram_range": (1, 3)}
     groups = [
-        ("word", TfidfVectorizer(binary=True, **words)),
         ("rate", TfidfVectorizer(**rates, **words)),
         ("skeleton", TfidfVectorizer(**gaps, **rates, **cased)),
         ("character", TfidfVectorizer(binary=True, analyzer="char", ngram_range=(1, 4), **cased)),
     ]
-    return make_pipeline(
-        FeatureUnion(groups, transformer_weights={"rate": 0.5, "skeleton": 0.7}),
-        RidgeClassifier(class_weight="balanced", fit_intercept=False, tol=0.12),
-    )
+    return [
+        classifier([("word", TfidfVectorizer(binary=True, **words))]),
+        classifier(groups, {"rate": 0.5, "skeleton": 0.7}),
+    ]
 
 
 def score(*paths):
@@ -54,8 +60,11 @@ def score(*paths):
     first, second = (Counter(row["l1"] for row in rows) for rows in corpora)
     l1s = {l1 for l1, count in (first & second).items() if count >= FEWEST_TEXTS}
     train, test = ([row for row in rows if row["l1"] in l1s] for rows in corpora)
-    fitted = model().fit([row["text"] for row in train], [row["l1"] for row in train])
-    predicted = fitted.predict([row["text"] for row in test])
+    margins = 0
+    for model in classifiers():
+        model.fit([row["text"] for row in train], [row["l1"] for row in train])
+        margins += model.decision_function([row["text"] for row in test])
+    predicted = model.classes_[margins.argmax(axis=1) if margins.ndim > 1 else 1 * (margins > 0)]
     return *paths, f"{100 * balanced_accuracy_score([row['l1'] for row in test], predicted):.1f}"
 
 

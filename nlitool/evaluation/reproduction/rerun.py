@@ -216,7 +216,7 @@ def _key_and_splits(name: str) -> tuple[str, tuple[str, ...]]:
 
 def _groups(recipe: Recipe) -> set[str]:
     """Its feature groups, without the settings that only weigh their features."""
-    weighting = ("idf", "cutoff", "weight")
+    weighting = ("idf", "cutoff", "weight", "separate")
     return {
         str({key: value for key, value in group.items() if key not in weighting})
         for group in recipe.settings()["features"].values()

@@ -120,9 +120,8 @@ def _linear(settings: Mapping[str, Any], families: Collection[str]) -> Iterator[
     if classifier["balanced"]:
         details.append("balanced class weights")
     yield f"The classifier was {CLASSIFIERS[classifier['loss']]} ({', '.join(details)})."
-    has_encoder = any(group["type"] in VECTORS for group in settings["features"].values())
-    if has_encoder and classifier.get("separate_encoder"):
-        yield "The encoder's features had a classifier of their own, and the two scores were added."
+    if apart := [group for group in settings["features"].values() if group.get("separate")]:
+        yield f"The scores of a separate one were added for {joined(list(map(_group, apart)))}."
     is_regression = (classifier["loss"], classifier["scheme"]) == ("ridge", "one-against-all")
     if is_regression and (confounds := classifier.get("control_for")):
         yield f"Its targets were {joined([CONFOUNDS[name] for name in confounds])}."

@@ -1,7 +1,6 @@
 """One linear classifier over a recipe's feature groups."""
 
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 
@@ -91,11 +90,10 @@ def fit_linear(settings: LinearSettings, training: TrainingSet) -> LinearClassif
     training = select_like_test_texts(settings, training)
     vectorizer = fit_vectorizer(settings, training.examples)
     targets, costs = targets_and_costs(settings.classifier, training)
-    parts = [
-        vectorizer.restricted_to(groups, training.examples.matrix)
-        for groups in settings.fitted_together()
-    ]
-    solved = reduce(np.add, (solve(part, training, targets, costs) for part in parts))
+    solved = np.zeros((len(vectorizer.keys) + 1, targets.shape[1]), np.float32)
+    for groups in settings.fitted_together():
+        part = vectorizer.restricted_to(groups, training.examples.matrix)
+        solved += solve(part, training, targets, costs)
     classifier = LinearClassifier(vectorizer, training.l1_count, solved[:-1], solved[-1])
     if training.background is not None:
         rows = vectorizer.transform(training.background)

@@ -5,7 +5,7 @@ A model file may lack a setting that was added later, so a default must never ch
 
 import inspect
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Annotated, Any, Literal
 
 from annotated_types import Interval
@@ -29,6 +29,8 @@ class Weighting:
     idf: bool = False
     cutoff: Annotated[int, Interval(ge=1, le=10**9)] = 2
     weight: Positive = 1.0
+    separate: bool = False
+    """Gives the group a classifier of its own, whose scores are added to the others'."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,6 @@ class Classifier:
     unit_length: Literal["text", "group", "none"] = "text"
     tolerance: Positive = 0.002
     control_for: list[Literal["corpus", "length"]] = field(default_factory=list)
-    separate_encoder: bool = False
-    """Fits the encoder's coefficients by themselves, so that no other feature relies on them."""
 
     def controls_for(self, confound: str) -> bool:
         """Only a regression can have a confound taken out of its targets."""
@@ -108,9 +108,9 @@ class LinearSettings:
 
     def fitted_together(self) -> list[list[Group]]:
         """The sets of groups that each get a classifier. The scores of those are added."""
-        apart = [g for g in self.groups if g.kind == "vector" and self.classifier.separate_encoder]
-        rest = [group for group in self.groups if group not in apart]
-        return [groups for groups in (rest, apart) if groups]
+        apart = [group for group in self.groups if group.weighting.separate]
+        rest = [group for group in self.groups if not group.weighting.separate]
+        return ([rest] if rest else []) + [[group] for group in apart]
 
     def extractions(self) -> list[Extraction]:
         """All that training reads."""
@@ -129,16 +129,25 @@ class LinearSettings:
 def read_settings(tables: Mapping[str, Any], parser: str) -> LinearSettings:
     weighting = read_table("weighting", tables.get("weighting", {}), Weighting)
     features = sorted(as_table("features", tables.get("features", {})).items())
+    sections = {key: read_section(tables, key, kind) for key, kind in SECTIONS.items()}
     groups = [_group(name, table, weighting) for name, table in features if table is not False]
+    if sections["classifier"].unit_length == "text":
+        groups = list(map(_as_part_of_one_vector, groups))
     if not 0 < len(groups) <= MOST_GROUPS:
         raise Mistake(f"give from 1 to {MOST_GROUPS} feature groups, such as [features.word].")
     if sum(group.kind == "vector" for group in groups) > 1:
         raise Mistake("a recipe can have one encoder only.")
-    sections = {key: read_section(tables, key, kind) for key, kind in SECTIONS.items()}
     settings = LinearSettings(tuple(groups), parser, **sections)
     if len(set(settings.group_extractions())) < len(groups):
         raise Mistake("two feature groups have the same type and options. Keep one.")
     return settings
+
+
+def _as_part_of_one_vector(group: Group) -> Group:
+    """Groups that are scaled to one length together cannot be fitted apart."""
+    if group.kind in ("measure", "vector"):
+        return group
+    return replace(group, weighting=replace(group.weighting, separate=False))
 
 
 def _group(name: str, table: Any, weighting: dict[str, Any]) -> Group:

@@ -150,6 +150,6 @@ def solve(vectorizer: Vectorizer, training: TrainingSet, targets: Floats, costs:
             break
     else:
         log.warning("Training stopped short of its tolerance. A smaller classifier.C may reach it.")
-    solved = np.ascontiguousarray(coefficients[:, : targets.shape[1]])
+    solved = coefficients[:, : targets.shape[1]]
     solved[vector_features] = vector_coefficients.T
     return solved

@@ -72,15 +72,23 @@ def test_default_equals_tfidf_with_balanced_ridge(batch_entries, monkeypatch):
     ]
     rates = TfidfVectorizer(analyzer=word_ngrams, use_idf=False, sublinear_tf=True, min_df=2)
     rates.fit(TEXTS[0])
-    train, test = (
-        sparse.hstack([*(g.transform(texts) for g in groups), 0.5 * rates.transform(texts)]).tocsr()
-        for texts in TEXTS
-    )
-    ridge = Ridge(1 / (2 * load_recipe().classifier.C), fit_intercept=False, tol=1e-9)
-    ridge.fit(train, 2 * np.eye(3)[LABELS] - 2 / 3, compute_sample_weight("balanced", LABELS))
-    assert margins({"features.skeleton": False, "classifier.control_for": []}) == pytest.approx(
-        ridge.predict(test), abs=1e-3
-    )
+    words, characters = groups
+    wanted = 0
+    for part in ([(1, words)], [(1, characters), (0.5, rates)]):
+        train, test = (
+            sparse.hstack([weight * group.transform(texts) for weight, group in part]).tocsr()
+            for texts in TEXTS
+        )
+        ridge = Ridge(1 / (2 * load_recipe().classifier.C), fit_intercept=False, tol=1e-9)
+        ridge.fit(train, 2 * np.eye(3)[LABELS] - 2 / 3, compute_sample_weight("balanced", LABELS))
+        wanted += ridge.predict(test)
+    found = margins({"features.skeleton": False, "classifier.control_for": []})
+    assert found == pytest.approx(wanted, abs=1e-3)
+
+
+def test_groups_that_are_scaled_together_are_fitted_together():
+    together = {"classifier.unit_length": "text"}
+    assert np.array_equal(margins(together), margins(together, {"features.word.separate": False}))
 
 
 @pytest.mark.parametrize(
@@ -142,7 +150,8 @@ def letter_vector(text):
 
 @pytest.mark.parametrize("is_separate", [False, True])
 def test_dense_vectors_are_fitted_as_ridge_fits_them(letter_encoder, is_separate):
-    changes = {"features.neuron.weight": 0.8, "classifier.control_for": []}
+    changes = {"features.neuron": {"weight": 0.8, "separate": is_separate}}
+    changes |= {"features.word.separate": False, "classifier.control_for": []}
     recipe = load_recipe("default", changes)
     train, test = (examples(recipe, texts) for texts in TEXTS)
     vectorizer = fit_vectorizer(recipe, train)
@@ -155,8 +164,7 @@ def test_dense_vectors_are_fitted_as_ridge_fits_them(letter_encoder, is_separate
         targets = 2 * np.eye(3)[LABELS] - 2 / 3
         ridge.fit(train[:, columns], targets, compute_sample_weight("balanced", LABELS))
         wanted += ridge.predict(test[:, columns])
-    found = margins(changes, {"classifier.separate_encoder": is_separate})
-    assert found == pytest.approx(wanted, abs=1e-3)
+    assert margins(changes) == pytest.approx(wanted, abs=1e-3)
 
 
 def test_joined_texts_have_the_mean_of_their_vectors(letter_encoder):
