@@ -11,10 +11,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from corpora.document import Document
-from nlitool.systems.linear.rows import Floats
+from nlitool.systems.linear.rows import Floats, WeightedRows
 
 PENALTY = 0.75
 """The ridge penalty of the correction, in units of a row's squared length."""
@@ -26,12 +25,14 @@ def bundled_background() -> list[Document]:
     return [Document.create("", "", " ".join(text.split()), None) for text in paragraphs]
 
 
-def correction(rows: csr_array, margins: Floats) -> Floats:
+def correction(rows: WeightedRows, margins: Floats) -> Floats:
     """Small coefficients that give about these margins for these rows, by ridge regression.
 
     Subtracted from a classifier's, they correct each new text by how much it resembles the rows.
     """
-    products = (rows @ rows.T).toarray()
+    products = (rows.sparse @ rows.sparse.T).toarray() + rows.vectors @ rows.vectors.T
     penalty = PENALTY * (products.diagonal().mean() or 1)
-    duals = np.linalg.solve(products + penalty * np.eye(len(products)), margins)
-    return rows.T @ duals.astype(np.float32)
+    duals = np.linalg.solve(products + penalty * np.eye(len(products)), margins).astype(np.float32)
+    coefficients: Floats = rows.sparse.T @ duals
+    coefficients[rows.vector_features] = rows.vectors.T @ duals
+    return coefficients

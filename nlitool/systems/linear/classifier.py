@@ -96,8 +96,8 @@ def fit_linear(settings: LinearSettings, training: TrainingSet) -> LinearClassif
         solved += solve(part, training, targets, costs)
     classifier = LinearClassifier(vectorizer, training.l1_count, solved[:-1], solved[-1])
     if training.background is not None:
-        rows = vectorizer.transform(training.background)
-        margins = rows @ classifier.coefficients + classifier.intercepts
+        rows = vectorizer.weighted_rows(training.background)
+        margins = rows.times(classifier.coefficients) + classifier.intercepts
         if not classifier.is_pairwise:
             margins -= margins.mean(axis=1, keepdims=True)
         classifier.coefficients -= correction(rows, margins)

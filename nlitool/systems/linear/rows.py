@@ -27,8 +27,6 @@ RULE = np.dtype(
 )
 """How one feature group is weighted."""
 LOG_COUNTS = np.r_[0, 1 + np.log(np.arange(1, 256))].astype(np.float32)
-HALF_FLOATS = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
-"""Each half-precision number by its bits. Numba has no such type, and NumPy converts it slowly."""
 
 
 class WeightedRows(NamedTuple):
@@ -215,7 +213,15 @@ def sparse_rows(
     return csr_array((values, columns, offsets), (len(examples), len(weights)))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(inline="always")
+def _half_float(bits: np.uint16) -> np.float32:
+    """A finite half-precision number. Numba has no such type, and NumPy converts it slowly."""
+    sign, rest = np.uint32(bits & 0x8000), np.uint32(bits & 0x7FFF)
+    # The exponents of the two precisions count from points that are 112 apart.
+    return np.uint32(sign << 16 | rest << 13).view(np.float32) * np.float32(2.0**112)
+
+
+@njit(cache=True, nogil=True)
 def _fill_vectors(
     bits: NDArray[np.uint16],
     rows: Rows,
@@ -224,18 +230,15 @@ def _fill_vectors(
     centres: Floats,
     out: Floats,
 ) -> None:
-    for example, vector in enumerate(out):
-        texts = rows[offsets[example] : offsets[example + 1]]
-        for dimension in range(len(vector)):
-            vector[dimension] = 0
-        for text in texts:
-            for dimension in range(len(vector)):
-                vector[dimension] += HALF_FLOATS[bits[text, dimension]]
+    for example in range(len(out)):
+        vector, texts = out[example], rows[offsets[example] : offsets[example + 1]]
         share = np.float32(1 / len(texts))
         for dimension in range(len(vector)):
-            vector[dimension] = (share * vector[dimension] - centres[dimension]) * weights[
-                dimension
-            ]
+            vector[dimension] = -centres[dimension] * weights[dimension]
+        for text in texts:
+            of_text = bits[text]
+            for dimension in range(len(vector)):
+                vector[dimension] += share * _half_float(of_text[dimension]) * weights[dimension]
 
 
 def mean_vectors(

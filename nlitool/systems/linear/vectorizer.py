@@ -183,13 +183,18 @@ def _scale_measures(vectorizer: Vectorizer, column_map: Columns, raw: csr_array)
 
 def _whiten_vectors(vectorizer: Vectorizer, features: Columns, vectors: Floats) -> None:
     """Standardise the encoder's dimensions, and find the main directions, which are topics."""
-    means, deviations = vectors.mean(axis=0), vectors.std(axis=0)
+    means = vectors.mean(axis=0)
+    vectors -= means
+    variances = np.einsum("ij,ij->j", vectors, vectors) / len(vectors)
+    deviations = np.sqrt(variances)
     scales = 1 / (deviations + 0.05 * deviations.mean() + 1e-6)  # some neurons hardly ever fire
     vectorizer.centres[features], vectorizer.weights[features] = means, scales
-    vectors = (vectors - means) * scales
+    vectors *= scales
     basis = np.random.default_rng(0).standard_normal((len(vectors), DIRECTIONS), np.float32)
-    basis = np.linalg.qr(vectors @ (vectors.T @ basis))[0]
-    _, lengths, directions = np.linalg.svd(basis.T @ vectors, full_matrices=False)
-    floor = WHITENING_FLOOR * np.vdot(vectors, vectors) + 1e-9
-    kept_shares = np.sqrt(floor / (lengths**2 + floor))
-    vectorizer.damping = (directions * np.sqrt(1 - kept_shares)[:, None]).astype(np.float32)
+    projections = np.linalg.qr(vectors @ (basis.T @ vectors).T)[0].T @ vectors
+    squares, rotation = np.linalg.eigh((projections @ projections.T).astype(float))
+    floor = WHITENING_FLOOR * len(vectors) * (variances @ scales**2) + 1e-9
+    squares = squares.clip(1e-6 * floor)
+    kept_shares = np.sqrt(floor / (squares + floor))
+    turning = rotation * np.sqrt((1 - kept_shares) / squares)
+    vectorizer.damping = turning.T.astype(np.float32) @ projections

@@ -24,7 +24,7 @@ from nlitool.systems.linear.classifier import fit_linear, likeness, select_like_
 from nlitool.systems.linear.examples import TrainingSet
 from nlitool.systems.linear.meta import fit_meta
 from nlitool.systems.linear.system import FeatureSource
-from nlitool.systems.linear.vectorizer import fit_vectorizer, unweighted
+from nlitool.systems.linear.vectorizer import WHITENING_FLOOR, fit_vectorizer, unweighted
 from nlitool.systems.recipes import loading
 from tests import learners
 
@@ -174,6 +174,26 @@ def test_joined_texts_have_the_mean_of_their_vectors(letter_encoder):
     found = unweighted(recipe, group, joined.matrix).weighted_rows(joined).vectors
     first, _, third, fourth = (letter_vector(text).astype(float) for text in TEXTS[1][:4])
     assert found == pytest.approx(np.array([(first + fourth) / 2, third]))
+
+
+def test_every_finite_half_precision_number_is_read_exactly():
+    bits = np.arange(1 << 16, dtype=np.uint16)
+    bits = bits[np.isfinite(bits.view(np.float16))]
+    found, ones = np.empty((1, len(bits)), np.float32), np.ones(len(bits), np.float32)
+    weighting._fill_vectors(bits[None], np.array([0]), np.array([0, 1]), ones, 0 * ones, found)
+    assert np.array_equal(found[0], bits.view(np.float16))
+
+
+def test_the_main_directions_of_the_vectors_are_damped_to_the_floor(letter_encoder):
+    recipe = load_recipe("accurate")
+    training = examples(recipe, TEXTS[0])
+    vectorizer = fit_vectorizer(recipe, training)
+    damping, vectorizer.damping = vectorizer.damping, None
+    standardised = vectorizer.weighted_rows(training).vectors
+    before = np.linalg.svd(standardised, compute_uv=False) ** 2
+    after = np.linalg.svd(standardised - standardised @ damping.T @ damping, compute_uv=False) ** 2
+    floor = WHITENING_FLOOR * before.sum()
+    assert after == pytest.approx(before * floor / (before + floor), rel=1e-2)
 
 
 def test_i_agree_is_worth_1378():
