@@ -36,7 +36,12 @@ OTHER_PAIRS = [
 ]
 BACKGROUNDS = ["fce", "lang8csv", "natives", "pelic", "reddit"]
 BACKGROUND_TEXTS = 300
-COLUMNS = ["Plain", "With a background", "Bias only", "Adapted"]
+COLUMNS = {
+    "plain": "Plain",
+    "background": "With a background",
+    "bias": "Bias only",
+    "adapted": "Adapted",
+}
 
 
 def corpus(name):
@@ -70,6 +75,7 @@ def stage_accuracies(recipe, system, train, test, background=()):
     fitted = system.fit(train, l1s, 0)
     plain, even = fitted.scores(unlabelled), np.full(len(l1s), 1 / len(l1s))
     stages = {"plain": plain} | adapt(recipe.adaptation, fitted, unlabelled, plain, even, 0)
+    stages.setdefault("bias", stages["adapted"])
     if background:
         stages["background"] = plain - background_means(fitted, background)
     truth = [l1s.index(document.l1) for document in test]
@@ -81,13 +87,7 @@ def accuracies(recipe, rows, resources):
     background = list(map(blinded, background))
     unlabelled = list(map(blinded, train)), [*map(blinded, test), *background]
     [system] = share_work([recipe.system], *unlabelled, resources)
-    found = stage_accuracies(recipe, system, train, test, background)
-    return [
-        found["plain"],
-        found["background"],
-        found.get("bias", found["adapted"]),
-        found["adapted"],
-    ]
+    return stage_accuracies(recipe, system, train, test, background)
 
 
 def table(recipe, pairs, resources):
@@ -95,9 +95,20 @@ def table(recipe, pairs, resources):
     for pair in pairs:
         texts = texts_of(pair)
         found = [accuracies(each, texts, resources) for each in (recipe, recipe.masked())]
-        rows.append([pair.replace("--", " → "), len(texts[1]), *found[0], *found[1]])
+        rows.append(
+            [
+                pair.replace("--", " → "),
+                len(texts[1]),
+                *(each[stage] for each in found for stage in COLUMNS),
+            ]
+        )
     mean = ["Mean", None, *np.mean([row[2:] for row in rows], axis=0).tolist()]
-    columns = ["Pair", "Texts", *COLUMNS, *(f"Masked: {name.lower()}" for name in COLUMNS)]
+    columns = [
+        "Pair",
+        "Texts",
+        *COLUMNS.values(),
+        *(f"Masked: {name.lower()}" for name in COLUMNS.values()),
+    ]
     return Table(f"Accuracy of {recipe.name} in percent", columns, [*rows, mean])
 
 

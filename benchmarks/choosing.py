@@ -36,7 +36,7 @@ CHOICES = {
     },
     "accurate": {
         "features.neuron.separate": [False, True],
-        "features.neuron.weight": [1.0, 0.6, 1.4],
+        "features.neuron.weight": [1.0, 0.6, 1.4, 2.0],
     },
 }
 FAMILIES = ["fce", "lang8", "pelic", "reddit"]

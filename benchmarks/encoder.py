@@ -1,14 +1,15 @@
 """The encoder beside a plain batched transformers loop, and `accurate` again beside `default`.
 
-python -m benchmarks.encoder [TEXTS | accuracy]
+python -m benchmarks.encoder [TEXTS] [--accuracy] [--store FILE]
 
 The loop runs the same layers of the same model in float32, on 16 texts of like length at a time.
 Both sides are timed after the model is loaded, on TEXTS texts (400) of FCE and Lang-8.
-With `accuracy`, it compares the scores of `accurate` in 8 bits and in float32 instead.
+--accuracy compares the scores of `accurate` in 8 bits and in float32 instead, on the seven pairs.
+A --store keeps the vectors for the next run.
 """
 
+import argparse
 import random
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,14 +18,18 @@ from unittest.mock import patch
 import numpy as np
 
 import nlitool
-from benchmarks.data import read
+from benchmarks.accuracy import accuracies, texts_of
+from benchmarks.data import PAIRS, read
 from benchmarks.measure import DATA, NLITOOL, measure
 from corpora.document import Document
+from corpora.store.annotations import AnnotationCache
 from nlitool.features.encoder import DEFAULT_ENCODER
 from nlitool.features.extraction import Extraction, Extractor
 from nlitool.report.table import Table
+from nlitool.systems.system import Resources
 
 CORPORA = ("fce", "lang8pages")
+RERUN_CORPORA = ("fce", "lang8all", "pelic")
 LAYERS = (4, 6, 8)
 
 
@@ -78,44 +83,51 @@ def encoding_table(count):
     return Table(f"Encoding {count} texts", ["", "Seconds", "CPU seconds"], rows, [note])
 
 
-def rerun_table():
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        store = {"NLITOOL_DB": str(Path(folder, "nli.db"))}
-        for name in CORPORA:
-            file = DATA / "plain" / f"{name}.jsonl"
-            measure(*NLITOOL, "import", "table", file, "--corpus", name, env=store)
-        runs = {
-            "accurate, first run": "accurate",
-            "accurate, again": "accurate",
-            "default": "default",
-        }
-        for name, recipe in runs.items():
-            taken = measure(*NLITOOL, "crosseval", "--recipe", recipe, "--no-masked", env=store)
-            rows.append([name, taken.seconds, taken.cpu_seconds, taken.peak_mb])
-    return Table(f"crosseval {' '.join(CORPORA)}", ["", "Seconds", "CPU seconds", "MB"], rows)
+def rerun_table(store):
+    rows, env = [], {"NLITOOL_DB": str(store)}
+    for name in RERUN_CORPORA:
+        file = DATA / "plain" / f"{name}.jsonl"
+        measure(*NLITOOL, "import", "table", file, "--corpus", name, env=env)
+    runs = {"accurate, first run": "accurate", "accurate, again": "accurate", "default": "default"}
+    for name, recipe in runs.items():
+        options = ("--recipe", recipe, "--no-masked")
+        taken = measure(*NLITOOL, "crosseval", *RERUN_CORPORA, *options, env=env)
+        rows.append([name, taken.seconds, taken.cpu_seconds, taken.peak_mb])
+    return Table(f"crosseval {' '.join(RERUN_CORPORA)}", ["", "Seconds", "CPU seconds", "MB"], rows)
 
 
-def accuracy_table():
+def accuracy_table(store):
     """The float32 path is the GPU's, run here on the processor."""
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        store = nlitool.open_store(Path(folder, "nli.db"), create=True)
-        for name in CORPORA:
-            nlitool.import_corpus(store, "table", DATA / "plain" / f"{name}.jsonl", corpus=name)
-        for precision, device in [("int8", None), ("float32", "cpu")]:
+    resources = Resources(cache=AnnotationCache(nlitool.open_store(store, create=True)))
+    recipe, rows = nlitool.load_recipe("accurate"), []
+    for pair in PAIRS:
+        rows.append([pair.replace("--", " → ")])
+        for device in (None, "cpu"):
             with (
                 patch("nlitool.features.encoder.find_gpu", return_value=device),
                 patch("nlitool.features.encoder_network.find_gpu", return_value=device),
             ):
-                scores = nlitool.crosseval(store, recipe="accurate", masked=False).scores
-            rows += [[precision, s.pair, s.texts, s.accuracy, s.accuracy_adapted] for s in scores]
-    return Table("Accuracy in percent", ["Precision", "Pair", "Texts", "Plain", "Adapted"], rows)
+                found = accuracies(recipe, (*texts_of(pair)[:2], []), resources)
+            rows[-1] += [found["plain"], found["adapted"]]
+    mean = ["Mean", *np.mean([row[1:] for row in rows], axis=0).tolist()]
+    columns = ["Pair", "int8, plain", "int8, adapted", "float32, plain", "float32, adapted"]
+    return Table("Accuracy in percent", columns, [*rows, mean])
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("texts", nargs="?", type=int, default=400)
+    parser.add_argument("--accuracy", action="store_true")
+    parser.add_argument("--store", type=Path)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        store = given.store or Path(folder, "nli.db")
+        if given.accuracy:
+            print(accuracy_table(store).render("markdown"))
+        else:
+            print(rerun_table(store).render("markdown"))
+            print(encoding_table(given.texts).render("markdown"))
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["accuracy"]:
-        print(accuracy_table().render("markdown"))
-    else:
-        print(encoding_table(int(sys.argv[1]) if sys.argv[1:] else 400).render("markdown"))
-        print(rerun_table().render("markdown"))
+    main()
