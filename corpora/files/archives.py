@@ -72,7 +72,8 @@ def _folder(root: Path) -> Iterator[Member]:
             if _is_litter(name):
                 continue
             if entry.is_file():
-                yield _by_suffix(Member(prefix + name, entry.path, as_member(entry.path).open))
+                file = as_member(Path(entry).absolute())  # "./~a.tmp" is no home folder
+                yield _by_suffix(Member(prefix + name, entry.path, file.open))
             elif entry.is_dir() and (real := Path(entry).resolve()) not in seen:
                 seen.add(real)
                 yield from walk(entry.path, f"{prefix}{name}/")

@@ -9,7 +9,7 @@ from corpora.files.member import Member
 from corpora.files.tables import TABLE_SUFFIXES, read_rows
 
 CARD_FILE = "README.md"
-CARD_LINE = re.compile(rb'^- (Family|Language): `(".*")`$', re.MULTILINE)
+CARD_LINE = re.compile(rb'^- (Family|Language): `(".*")`\r?$', re.MULTILINE)
 MARKS = {"corpus", "l1_code", "l1_basis"}
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from corpora.document import Basis
 from corpora.errors import UsageError
 from corpora.options import Option, checks_keywords
-from corpora.selection import parse_pairs
+from corpora.selection import parse_pairs, split_names
 
 COLUMNS, LABELS, FILES = "Columns of a table", "Labels", "Files"
 NAMED_COLUMNS = ("text", "l1", "id", "author", "prompt", "proficiency", "split")
@@ -91,7 +91,7 @@ class ReadOptions:
         named = {name: getattr(self, f"{name}_column") for name in NAMED_COLUMNS}
         self.columns = {**self.columns, **{name: key for name, key in named.items() if key}}
         if not isinstance(self.map_labels, Mapping):
-            pairs = ",".join(self.map_labels)
+            pairs = ",".join(split_names(self.map_labels))
             self.map_labels = parse_pairs(pairs, "`map_labels=`", "Japanees=Japanese")
         if self.join_on and not self.metadata:
             raise UsageError("`join_on=` needs a second table. Name it with `metadata=`.")

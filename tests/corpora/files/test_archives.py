@@ -42,6 +42,11 @@ def test_a_folder_that_links_to_itself_is_read_once():
     assert contents("d") == {"a.txt": b"hi"}
 
 
+def test_a_file_named_with_a_tilde_is_no_home_folder():
+    Path("~WRL0001.tmp").write_text("left by Word")
+    assert contents(".") == {"~WRL0001.tmp": b"left by Word"}
+
+
 def test_cut_and_oversized_files_are_refused(monkeypatch):
     packed = gzip.compress(b"a" * 200_000)
     Path("cut.gz").write_bytes(packed[:-20])

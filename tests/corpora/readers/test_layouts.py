@@ -1,5 +1,7 @@
 """Layouts beyond the one sample that each reader has in the contract test."""
 
+from pathlib import Path
+
 import pytest
 from openpyxl import Workbook
 
@@ -103,6 +105,14 @@ def test_an_export_imports_to_the_same_documents(cli, format, reader):
         [[getattr(d, f) for f in fields] for d in stored(db=db)] for db in (None, "back.db")
     )
     assert sorted(after) == sorted(before)
+
+
+def test_an_export_keeps_its_family_with_windows_line_ends(cli):
+    cli("import", "folder", write({"Korean/1.txt": PARK}), "--family", "school")
+    cli("export", "--format", "nli2013", "-o", "out")
+    card = Path("out/README.md")
+    card.write_bytes(card.read_bytes().replace(b"\n", b"\r\n"))
+    assert cli("import", "toefl11", "out", "--json").json["family"] == "school"
 
 
 def test_toefl11_keeps_ids_apart_that_differ_in_zeros_or_split(cli):

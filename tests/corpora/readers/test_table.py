@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+import nlitool
 from corpora.document import pseudonym
 from corpora.readers.unlabelled import read_texts
 from tests.corpora.readers.samples import CAFE, PARK, TOWN, lines, stored, write
@@ -57,6 +58,11 @@ def test_unknown_labels_are_reported_and_can_be_mapped(table):
     assert table(content, "--map-label", "japanees=ja", "--json").json["updated"] == 1
     assert {d.text: d.l1 for d in stored()} == {PARK: "Japanese", TOWN: "Korean"}
     assert "--map-label" in table(f"label,text\n3,{PARK}\n", name="u.csv", status=1).err
+
+
+@pytest.mark.parametrize("given", ["3=Korean", ["3=Korean"], {"3": "Korean"}])
+def test_labels_can_be_mapped_in_python_as_the_message_says(given):
+    assert nlitool.ReadOptions(map_labels=given).map_labels == {"3": "Korean"}
 
 
 def test_a_second_file_never_overwrites_unasked(table):
