@@ -1,9 +1,13 @@
-"""Refusing an output file before the work for it is done."""
+"""Writing an output file so that nothing is lost, and refusing one before the work is done."""
 
 import gzip
+import os
 import re
+import shutil
+import tempfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,6 +66,28 @@ def check_writable(
                 f"{path} is not {kind.name} that nlitool wrote, and would be lost. Choose another "
                 "name, or delete the file first."
             )
+
+
+@contextmanager
+def replacing(
+    path: str | os.PathLike[str], *, folder: bool = False, kind: OutputKind | None = None
+) -> Iterator[Path]:
+    """A temporary path of the same name. What the block writes there then becomes `path`.
+
+    It refuses what `check_writable` refuses. With `folder`, the block makes a folder there.
+    """
+    path = Path(path).expanduser()
+    check_writable(path, folder=folder, kind=kind)
+    if path.exists() and not path.is_file() and not path.is_dir():
+        yield path  # a pipe or a device must not be replaced by a file
+        return
+    target = path.resolve()
+    with tempfile.TemporaryDirectory(prefix=".nlitool-", dir=target.parent) as scratch:
+        temporary = Path(scratch, path.name or target.name)
+        yield temporary
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
 
 
 def _head(path: Path) -> bytes:

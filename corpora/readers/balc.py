@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from corpora.document import Document
 from corpora.files.text import read_text
-from corpora.readers.card import Card
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Reading
 
 CARD = Card(
     name="balc",

@@ -6,8 +6,7 @@ from corpora.document import Document
 from corpora.errors import NliError
 from corpora.files.markup import read_xml, text_of
 from corpora.files.tei import prose
-from corpora.readers.card import Card, Download
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Download, Reading
 
 CARD = Card(
     name="bawe",

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from corpora.document import Document, Flag
 from corpora.files.markup import read_xml, text_of
-from corpora.readers.card import Card, Download
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Download, Reading
 
 CARD = Card(
     name="cefr-asag",

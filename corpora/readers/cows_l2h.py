@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from corpora.document import Document
-from corpora.readers.card import Card, Download
 from corpora.readers.columns import rows_with
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Download, Reading
 
 CARD = Card(
     name="cows-l2h",

@@ -8,10 +8,9 @@ from corpora.document import Basis, Document
 from corpora.errors import NliError
 from corpora.files.member import Member
 from corpora.files.text import read_lines
-from corpora.readers.card import Card
 from corpora.readers.columns import rows_with
 from corpora.readers.labels import LANGUAGES
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Reading
 
 CARD = Card(
     name="efcamdat",

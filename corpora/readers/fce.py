@@ -9,8 +9,7 @@ from corpora.document import Document
 from corpora.errors import NliError
 from corpora.files.markup import Element, read_xml, text_of
 from corpora.files.member import Member
-from corpora.readers.card import Card
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Reading
 from corpora.text import clean_text
 
 Error = list[Any]  # start, end, type, correction; kept beside a text as `metadata["errors"]`

@@ -8,9 +8,8 @@ from dataclasses import replace
 from corpora.document import Document
 from corpora.errors import NliError
 from corpora.readers import fce
-from corpora.readers.card import Download
 from corpora.readers.columns import rows_with
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Download, Reading
 
 CARD = replace(
     fce.CARD,

@@ -2,7 +2,7 @@
 
 from corpora.document import Basis
 from corpora.readers import naist
-from corpora.readers.card import Card, Download
+from corpora.readers.reading import Card, Download
 
 BROOKE_HIRST_2013 = (
     "Brooke and Hirst (2013). Using Other Learner Corpora in the 2013 NLI Shared Task. BEA 8. "

@@ -1,8 +1,8 @@
 """The International Corpus of Crosslinguistic Interlanguage."""
 
 from corpora.document import Basis
-from corpora.readers.card import Card
 from corpora.readers.folder import UNKNOWN_LAYOUT, read_texts_or_tables
+from corpora.readers.reading import Card
 
 CARD = Card(
     name="icci",

@@ -7,9 +7,8 @@ from typing import Any
 
 from corpora.document import Basis, Document
 from corpora.files.text import UTF_8, read_text
-from corpora.readers.card import Card
 from corpora.readers.metadata import read_metadata
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Reading
 
 CARD = Card(
     name="icle",

@@ -7,9 +7,8 @@ from corpora.document import Document
 from corpora.errors import NliError
 from corpora.files.member import Member
 from corpora.files.text import read_text
-from corpora.readers.card import Card, Download
 from corpora.readers.guessing import NO_VALUE
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Download, Reading
 from corpora.text import clean_text
 
 CARD = Card(

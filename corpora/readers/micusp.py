@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from corpora.document import Document
 from corpora.files.tei import read_tei
-from corpora.readers.card import Card
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Reading
 
 CARD = Card(
     name="micusp",

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from corpora.document import Document, Flag
 from corpora.errors import NliError
 from corpora.files.records import read_json_lines
-from corpora.readers.card import Card
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Reading
 
 CARD = Card(
     name="naist",

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from corpora.document import Document, Flag
-from corpora.readers.card import Card, Download
 from corpora.readers.columns import rows_with
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Download, Reading
 
 CARD = Card(
     name="pelic",

@@ -1,4 +1,4 @@
-"""What a reader is given: the files, the user's options, and a way to make documents."""
+"""What every reader is written with: a `Card` for its corpus, and the `Reading` it is given."""
 
 import re
 from collections import Counter
@@ -7,12 +7,11 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from corpora.document import Document, Flag, pseudonym
+from corpora.document import ENGLISH, Basis, Document, Flag, pseudonym
 from corpora.errors import NliError
 from corpora.files.kinds import refuse_other_kinds
 from corpora.files.member import Member
 from corpora.files.text import MAX_TEXT_CHARACTERS, check_length
-from corpora.readers.card import Card
 from corpora.readers.labels import Labeller
 from corpora.readers.options import ReadOptions
 
@@ -29,9 +28,50 @@ def split_named(name: str) -> str | None:
     return SPLITS.get(name.lower())
 
 
+@dataclass(frozen=True)
+class Download:
+    """A file that its owner offers openly. `sha256` is set where a checksum is published."""
+
+    url: str
+    filename: str
+    sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a user must know of a source of documents.
+
+    Attributes:
+        name: The format that `import` takes, and a corpus's `source` in the store.
+        family: Empty for the general readers, where it depends on what is read.
+        access: How to get the data.
+        layout: What the reader expects to find.
+        language: What the texts are written in.
+        published: The number of texts in each known release.
+        tried: Whether the reader was tried on a real release.
+    """
+
+    name: str
+    title: str
+    contents: str
+    licence: str
+    citation: str = ""
+    access: str = ""
+    layout: str = ""
+    family: str = ""
+    basis: Basis = Basis.DECLARED
+    language: str = ENGLISH
+    published: tuple[int, ...] = ()
+    tried: bool = False
+    download: Download | None = None
+
+
 @dataclass
 class Reading:
-    """One run of a reader. `skipped` counts what it passed over, by reason."""
+    """One run of a reader: the files, the user's options, and a way to make documents.
+
+    `skipped` counts what the reader passed over, by reason.
+    """
 
     path: Path
     members: list[Member]

@@ -8,9 +8,8 @@ from typing import Protocol
 from corpora.document import Document
 from corpora.errors import UsageError, suggestion
 from corpora.files.member import Member
-from corpora.readers.card import Card
 from corpora.readers.fetched import FETCHED
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Reading
 
 READERS = (
     *("table", "folder", "toefl11", "icle", "fce", "fce-bea", "icci", "icnale", "balc", "tuetel"),

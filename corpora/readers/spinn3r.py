@@ -12,8 +12,7 @@ from corpora.document import Basis, Document, Flag
 from corpora.errors import NliError
 from corpora.files.member import Member
 from corpora.l1 import L1, find_l1, require_l1
-from corpora.readers.card import Card
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Reading
 
 CARD = Card(
     name="spinn3r",

@@ -13,13 +13,12 @@ from corpora.files.member import Member, short_names
 from corpora.files.tables import Table, is_annotated, is_json, is_table
 from corpora.l1 import find_l1
 from corpora.privacy import names_the_writer
-from corpora.readers.card import Card
 from corpora.readers.columns import Columns, tables_in
 from corpora.readers.guessing import FILE_NAMES, WriterSearch, named_like
 from corpora.readers.joining import joined, metadata_tables
 from corpora.readers.options import ReadOptions
 from corpora.readers.paths import ABOUT_THE_CORPUS, Described, by_pattern
-from corpora.readers.reading import Reading, split_named
+from corpora.readers.reading import Card, Reading, split_named
 
 CARD = Card(
     name="table",

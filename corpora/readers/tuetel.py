@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from corpora.document import Document
-from corpora.readers.card import Card
 from corpora.readers.folder import UNKNOWN_LAYOUT, read_texts_or_tables
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Reading
 
 CARD = Card(
     name="tuetel",

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from corpora.document import Document, Flag
-from corpora.readers.card import Card
 from corpora.readers.columns import rows_with
 from corpora.readers.guessing import NO_VALUE
-from corpora.readers.reading import Reading
+from corpora.readers.reading import Card, Reading
 
 CARD = Card(
     name="write-improve",

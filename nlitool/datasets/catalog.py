@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from corpora.errors import NliError, UsageError, suggestion
 from corpora.options import Option
 from corpora.progress import Progress, silent
-from corpora.readers.card import Card
 from corpora.readers.fetched import URL_LISTS
+from corpora.readers.reading import Card
 from corpora.readers.registry import all_cards, spelled
 from corpora.store.connection import Store
 from nlitool.datasets.importing import CorpusName, Imported, Language, import_corpus

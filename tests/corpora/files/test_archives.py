@@ -9,7 +9,7 @@ import pytest
 from corpora.errors import NliError
 from corpora.files import archives
 from corpora.files.archives import open_members
-from corpora.files.output import replacing
+from corpora.files.destination import replacing
 
 
 def contents(path):
