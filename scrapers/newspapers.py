@@ -12,7 +12,7 @@ from corpora.errors import NliError, UsageError, suggestion
 from corpora.l1 import require_l1
 from scrapers.addresses import HOST, Hosts
 from scrapers.options import listed_names
-from scrapers.sites import from_keys, read_toml
+from scrapers.site import from_keys, read_toml
 
 BUNDLED = Path(__file__).with_suffix(".toml")
 # An article's address has a long slug or a long number, and lies in no section of lists or media.

@@ -1,16 +1,20 @@
 """A site whose pages make a corpus: which addresses are its entries, and what a page holds."""
 
+import os
 import re
+import tomllib
 import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar, TypeVar
 from urllib.parse import unquote
 
 from corpora.document import ENGLISH, Document
-from corpora.errors import NliError
+from corpora.errors import NliError, suggestion
+from corpora.files.text import read_text
 from corpora.l1 import require_l1
 from corpora.manifest import Row
 from corpora.options import checks_keywords
@@ -23,6 +27,14 @@ from scrapers.errors import Miss, Rejected
 NO_ENTRY, UNREADABLE = "no_entry", "unreadable"
 FROM_FILE = "site"
 SELECTORS = ("text", "l1", "writer", "date", "ignore")
+# The module whose `SITE` serves each family of corpora. Only the one asked for is loaded.
+SITES = {
+    "lang8": "scrapers.extract.lang8",
+    "news": "scrapers.extract.news",
+    "tweets": "scrapers.extract.tweets",
+}
+
+Described = TypeVar("Described")
 
 
 @checks_keywords
@@ -169,3 +181,52 @@ class Site:
         if attempt.reason in (NO_ENTRY, UNREADABLE):
             attempt.page, attempt.author = page, self.writer_at(row.address)
         return attempt
+
+
+def site_of(corpus: Corpus) -> Site | None:
+    """The known site that a corpus comes from, if any."""
+    if corpus.family not in SITES or corpus.source == FROM_FILE:
+        return None
+    return import_module(SITES[corpus.family]).SITE
+
+
+def load_site(path: str | os.PathLike[str]) -> Site:
+    """Read a site's file. The site is named after the file unless that gives a name."""
+    keys = {"name": Path(path).stem} | read_toml(Path(path))
+    return from_keys(Site, keys, str(path), hidden=["extract"])
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise NliError(
+            f"{path} is not TOML: {error}. Mend that line. A value with a backslash goes between "
+            "single quotes."
+        ) from error
+
+
+def from_keys(
+    kind: type[Described], keys: dict[str, Any], place: str, hidden: Collection[str] = ()
+) -> Described:
+    """Make a dataclass of what a file says. The file may not set the `hidden` fields."""
+    from pydantic import TypeAdapter, ValidationError
+
+    keys = {key.lower(): value for key, value in keys.items()}
+    known = [f.name for f in fields(kind) if f.name not in hidden]  # type: ignore[arg-type]
+    for key in keys:
+        if key not in known:
+            raise NliError(
+                f"{place}: a site has no key {key!r}.{suggestion(key, known)} Its keys are: "
+                f"{', '.join(known)}."
+            )
+    try:
+        return TypeAdapter(kind).validate_python(keys)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        problem = (
+            "is missing" if fault["type"] == "missing" else f"is wrong: {fault['msg'].lower()}"
+        )
+        raise NliError(f"{place}: the key {fault['loc'][0]} {problem}.") from error
+    except NliError as error:
+        raise NliError(f"{place}: {error}") from error

@@ -55,7 +55,7 @@ def fetch_site(
     db: Db = None,
 ) -> None:
     """Fetch the pages of any site that you describe in a few lines of TOML."""
-    from scrapers.sites import load_site
+    from scrapers.site import load_site
 
     site = load_site(site_file)
     path = None if manifest == BUNDLED else manifest

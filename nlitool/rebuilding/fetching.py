@@ -17,8 +17,7 @@ from scrapers.extract.lang8 import LANG8
 from scrapers.options import CorpusName, Reasons, Reextract, SampleSize, ShardName, Sources
 from scrapers.pages import fetch_pages, reextract_pages, saved_rows
 from scrapers.rebuild import Rebuild, rebuilding
-from scrapers.site import Site
-from scrapers.sites import load_site
+from scrapers.site import Site, load_site
 from scrapers.sources.base import Source
 from scrapers.sources.files import SavedPages
 

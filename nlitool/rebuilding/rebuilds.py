@@ -22,8 +22,7 @@ from corpora.text import text_hash
 from nlitool.rebuilding.status import Breakdown
 from nlitool.result import Result, as_json
 from scrapers.addresses import url_key
-from scrapers.site import FROM_FILE
-from scrapers.sites import site_of
+from scrapers.site import FROM_FILE, site_of
 
 VERDICTS = ("identical", "changed", "missing", "unchecked")
 LAST_PART = re.compile(r"[\W_]+[^\W_]*$")
