@@ -22,9 +22,8 @@ from corpora.store.outcomes import row_outcomes
 from corpora.store.selected import Selected
 from nlitool.rebuilding.discovering import Discovered
 from nlitool.rebuilding.fetching import Fetched, fetch_site
-from scrapers.candidates import Period
 from scrapers.extract.news import FAMILY, news_site
-from scrapers.news_discovery import find_articles
+from scrapers.news_discovery import Period, find_articles
 from scrapers.newspapers import choose_newspapers, load_newspapers
 from scrapers.options import (
     CorpusName,
