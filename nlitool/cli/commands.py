@@ -16,13 +16,9 @@ from nlitool.cli.options import with_groups_expanded
 # Under each heading of the help: the commands, and the module that holds each.
 COMMANDS = {
     "Start here": {"demo": "demo"},
-    "Rebuild a corpus from the web": {
-        "fetch": "fetching",
-        "discover": "fetching",
-        "status": "rebuilds",
-        "verify": "rebuilds",
-        "manifest": "rebuilds",
-    },
+    "Rebuild a corpus from the web": dict.fromkeys(
+        ["fetch", "discover", "status", "verify", "manifest"], "fetching"
+    ),
     "Bring corpora in and out": {
         "import": "importing",
         "catalog": "importing",
