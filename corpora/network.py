@@ -3,6 +3,7 @@
 import os
 import ssl
 from functools import cache
+from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -40,9 +41,12 @@ def _context(named: tuple[tuple[str, str], ...]) -> ssl.SSLContext:
 
 
 def is_loopback(url: str) -> bool:
+    """Whether the address is of this machine."""
     host = urlsplit(url).hostname or ""
-    is_address = host.replace(".", "").isdecimal()
-    return host in ("localhost", "::1") or (is_address and host.startswith("127."))
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def proxy_for(url: str) -> str | None:

@@ -12,9 +12,10 @@ from threading import Thread
 from typing import Any
 
 from corpora.errors import NliError
+from corpora.network import is_loopback
 from nlitool.systems.chat.prompt import Request
 from nlitool.systems.chat.replies import Reply, Token
-from nlitool.systems.chat.settings import ChatSettings, is_local
+from nlitool.systems.chat.settings import ChatSettings
 
 try:
     import openai
@@ -51,6 +52,7 @@ class Endpoint:
         self.settings, self.key = settings, os.environ.get(variable, "").strip()
         if not (self.key.isascii() and self.key.isprintable()):
             raise NliError(f"{variable} holds characters that no key has. Set it anew.")
+        self.is_local = is_loopback(settings.url)
         self.refused_fields: list[str] = []
         self.has_answered = False
 
@@ -101,7 +103,7 @@ class Endpoint:
     def _client(self) -> openai.OpenAI:
         url = self.settings.url
         # A proxy could read plain HTTP, but only relays HTTPS.
-        may_use_proxy = url.lower().startswith("https:") and not is_local(url)
+        may_use_proxy = url.lower().startswith("https:") and not self.is_local
         try:
             http_client = openai.DefaultHttpxClient(
                 follow_redirects=False,

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from corpora.document import Document
 from corpora.errors import NliError
+from corpora.progress import counter
 from nlitool.features.annotate.cache import Cache, Kept, MemoryCache
 from nlitool.systems.chat.prompt import Prompt
 from nlitool.systems.chat.replies import Reply, Token
-from nlitool.systems.chat.settings import is_local
 from nlitool.systems.system import Resources
 
 if TYPE_CHECKING:
@@ -55,19 +55,17 @@ class Session:
         from nlitool.systems.chat.endpoint import Endpoint
 
         self.endpoint = self.endpoint or Endpoint(prompt.settings)
-        self._get_agreement(prompt, list(documents.values()), self.endpoint.key)
-        answered = set()
+        if not self.endpoint.is_local or (self.is_from_file and self.endpoint.key):
+            self._get_agreement(prompt, list(documents.values()), self.endpoint.key)
+        advance = counter(self.resources.progress, len(documents))
 
         def keep(key: str, reply: Reply) -> None:
             cache.save(CACHE_NAME, 0, [(key, documents[key].text_hash, _packed(reply))])
-            answered.add(key)
-            self.resources.progress(len(answered), len(documents))
+            advance()
 
         self.endpoint.ask(documents, lambda key: prompt.request(documents[key]), keep)
 
     def _get_agreement(self, prompt: Prompt, documents: list[Document], key: str) -> None:
-        if is_local(prompt.settings.url) and not (self.is_from_file and key):
-            return
         if len(documents) > self.texts_agreed:
             to_come = max(0, len(self.expected) - self.texts_seen)
             if not self.resources.confirm(self._question(prompt, documents, to_come, key)):

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from ipaddress import ip_address
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -70,11 +68,3 @@ def _is_plain(url: str) -> bool:
         return bool(PLAIN_URL.fullmatch(url)) and urlsplit(url).port != 0
     except ValueError:
         return False
-
-
-def is_local(url: str) -> bool:
-    """Whether the address is of this machine."""
-    host = urlsplit(url).hostname or ""
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"

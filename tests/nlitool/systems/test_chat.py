@@ -12,8 +12,8 @@ import pytest
 
 from corpora.document import Document
 from corpora.errors import NliError
-from nlitool.systems.chat import endpoint, session
-from nlitool.systems.chat.settings import is_local
+from corpora.network import is_loopback
+from nlitool.systems.chat import endpoint
 from nlitool.systems.recipes.loading import load_recipe
 from nlitool.systems.system import Resources, share_work
 from tests import learners, llama_server
@@ -48,7 +48,7 @@ def stocked(cli):
 @pytest.fixture
 def elsewhere(monkeypatch):
     """The loopback server passes for one on another machine."""
-    monkeypatch.setattr(session, "is_local", lambda url: False)
+    monkeypatch.setattr(endpoint, "is_loopback", lambda url: False)
 
 
 def scores(server, documents=DOCUMENTS, **settings):
@@ -223,8 +223,8 @@ def test_wrong_settings(server, monkeypatch, setting, message):
 
 
 def test_which_addresses_are_of_this_machine():
-    assert all(map(is_local, ["http://127.0.0.1:80/v1", "http://LocalHost", "http://[::1]:80"]))
-    assert not any(map(is_local, ["http://127.0.0.1.invalid", "http://a.invalid/@localhost"]))
+    assert all(map(is_loopback, ["http://127.0.0.1:80/v1", "http://LocalHost", "http://[::1]:80"]))
+    assert not any(map(is_loopback, ["http://127.0.0.1.invalid", "http://a.invalid/@localhost"]))
 
 
 def test_one_question_covers_all_folds(server, elsewhere, monkeypatch):
