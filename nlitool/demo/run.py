@@ -8,18 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
+import nlitool
 from corpora.files.destination import check_writable
 from corpora.options import Option
-from corpora.selection import Selection
-from corpora.store.connection import Store
-from nlitool.datasets.exporting import export
-from nlitool.datasets.importing import import_corpus
 from nlitool.demo.archive import serving
 from nlitool.demo.data import write_demo_files
-from nlitool.evaluation.evaluating import crosseval
-from nlitool.rebuilding.fetching import fetch_lang8
 from nlitool.result import Result
-from scrapers.options import Sources
 
 MIN_TEXTS = 5
 CAVEAT = "The demo's texts are model-written, so its scores tell nothing about real learners."
@@ -54,14 +48,15 @@ def run_demo(
         folder = folder.expanduser()
         check_writable(folder, folder=True)
         write_demo_files(folder)
-        store = stack.enter_context(Store(folder / "nli.db", create=True))
+        store = stack.enter_context(nlitool.Store(folder / "nli.db", create=True))
         with serving(folder / "pages") as url:
             log.info(f"$ nlitool fetch lang8 --manifest urls.txt --wayback-url {url} --rate 0")
-            sources = Sources(wayback_url=url, rate=0)
-            fetched = fetch_lang8(store, folder / "urls.txt", sources=sources)
+            sources = nlitool.Sources(wayback_url=url, rate=0)
+            fetched = nlitool.fetch_lang8(store, folder / "urls.txt", sources=sources)
         log.info("$ nlitool import table essays.csv --corpus essays")
-        imported = import_corpus(store, "table", folder / "essays.csv", corpus="essays")
+        imported = nlitool.import_corpus(store, "table", folder / "essays.csv", corpus="essays")
         log.info("$ nlitool export --l1s toefl11 -o texts.jsonl")
-        exported = export(store, folder / "texts.jsonl", selection=Selection(l1s="toefl11"))
+        selection = nlitool.Selection(l1s="toefl11")
+        exported = nlitool.export(store, folder / "texts.jsonl", selection=selection)
         log.info(f"$ nlitool crosseval --min-texts {MIN_TEXTS}")
-        return Demo(fetched, imported, exported, crosseval(store, min_texts=MIN_TEXTS))
+        return Demo(fetched, imported, exported, nlitool.crosseval(store, min_texts=MIN_TEXTS))
