@@ -13,9 +13,8 @@ from pathlib import Path
 
 from corpora.errors import NliError
 from corpora.files.archives import open_members
-from corpora.files.destination import OutputKind, begins_with
+from corpora.files.destination import OutputKind, begins_with, replacing
 from corpora.files.member import Member
-from corpora.files.output import replacing
 from corpora.files.tables import TABLE_SUFFIXES, read_rows
 from corpora.l1 import find_l1, is_blank, l1_suggestion
 from corpora.regions import find_region
