@@ -14,7 +14,7 @@ import numpy as np
 import orjson
 
 from corpora.errors import NliError, UsageError
-from corpora.files.output import replacing
+from corpora.files.destination import replacing
 from corpora.options import Option
 from corpora.sampling import numbered
 from corpora.store.connection import Store

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpora.errors import NliError
-from corpora.files.destination import OutputKind, begins_with
+from corpora.files.destination import OutputKind, begins_with, replacing
 from corpora.files.member import as_member
-from corpora.files.output import replacing
 from corpora.files.tables import read_rows
 from corpora.l1 import find_l1, macrolanguage, require_l1
 from corpora.spreadsheet import guard_cell

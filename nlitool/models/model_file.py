@@ -17,8 +17,7 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from corpora.errors import NliError
-from corpora.files.destination import OutputKind
-from corpora.files.output import replacing
+from corpora.files.destination import OutputKind, replacing
 from nlitool.models.model import Model
 from nlitool.systems.recipes.recipe import Recipe, check_recipe
 from nlitool.systems.settings import Mistake

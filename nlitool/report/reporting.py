@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from corpora.errors import UsageError
-from corpora.files.destination import OutputKind, begins_with, check_writable
-from corpora.files.output import replacing
+from corpora.files.destination import OutputKind, begins_with, check_writable, replacing
 from corpora.options import Option
 from corpora.store.connection import Store
 from corpora.store.selected import Selected, snapshot

@@ -9,8 +9,7 @@ from typing import Any
 import tomli_w
 
 from corpora.errors import NliError, UsageError
-from corpora.files.destination import OutputKind, begins_with
-from corpora.files.output import replacing
+from corpora.files.destination import OutputKind, begins_with, replacing
 from corpora.files.text import read_text
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
