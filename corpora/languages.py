@@ -77,11 +77,8 @@ def likeliest_language(text: str) -> str | None:
         return None
     # The second and third may be its close relatives.
     best, _, _, fourth, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
-    if scores[best] - scores[fourth] < CLEAR_LEAD_PER_NGRAM * ngrams and not OTHER_LETTER.search(
-        plain
-    ):
-        return None
-    return require_l1(best).name
+    has_clear_lead = scores[best] - scores[fourth] >= CLEAR_LEAD_PER_NGRAM * ngrams
+    return require_l1(best).name if has_clear_lead or OTHER_LETTER.search(plain) else None
 
 
 def _plain(text: str) -> str:
@@ -174,9 +171,8 @@ def _spelling_scores(plain: str) -> tuple[dict[str, float], int]:
     words = " ".join(dict.fromkeys(plain.split()))[:SAMPLE].split()
     scored = list(map(_word_scores, words))
     by_language = zip(*(scores for scores, ngrams in scored if ngrams), strict=True)
-    return dict(zip(_profiles(), map(sum, by_language), strict=False)), sum(
-        ngrams for _, ngrams in scored
-    )
+    totals = dict(zip(_profiles(), map(sum, by_language), strict=False))
+    return totals, sum(ngrams for _, ngrams in scored)
 
 
 def _is_spelled_as(language: str, plain: str, allowance: float) -> bool:

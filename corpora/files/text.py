@@ -1,4 +1,4 @@
-"""Turning a file's bytes into text.
+"""Turning a file's bytes into text, or saying why they are none.
 
 Nothing is detected, since learner English holds too few other letters to tell code pages apart. A
 file is read as its byte order mark says, else in the encoding that was named, else as UTF-8.
@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from corpora.errors import NliError, UsageError
-from corpora.files.kinds import refuse_other_kinds
 from corpora.files.member import Member, Source, as_member
 
 UTF_8 = "utf-8"
@@ -26,6 +25,25 @@ LIKELY_ENCODINGS = (
     "cp1252 (Western Europe and the Americas), cp1250 (Central Europe), cp1251 (Cyrillic), "
     "cp1256 (Arabic), gbk or big5 (Chinese), cp932 (Japanese) and cp949 (Korean)"
 )
+LFS_POINTER = b"version https://git-lfs"
+SIGNATURES = {
+    b"%PDF-": "a PDF file",
+    b"PK\x03\x04": "a zip archive or an Office file",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file (.xls or .doc)",
+    b"{\\rtf": "an RTF file",
+    b"SQLite format 3\0": "an SQLite database",
+    b"\0\1\0\0Standard": "an Access database",
+    b"PAR1\x15": "a Parquet file",
+    b"ARROW1\0": "an Arrow file",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"GIF89a": "an image",
+    b"\x1f\x8b": "a gzip file",
+    b"7z\xbc\xaf": "a 7-Zip archive",
+    b"Rar!\x1a": "a RAR archive",
+    b"\x28\xb5\x2f\xfd": "a Zstandard file",
+    b"\x7fELF": "a program",
+}
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".conllu", ".m2", ".xml")
 CHECKED_BYTES = 2**20
 LINE_END = re.compile(r"\r\n?|\n")
@@ -44,6 +62,20 @@ def check_length(text: str, place: str) -> None:
             f"{place} has {len(text):,} characters, and one text may have "
             f"{MAX_TEXT_CHARACTERS:,}. Split it into the texts that it holds, or take it out."
         )
+
+
+def refuse_other_kinds(head: bytes, place: str, wanted: str = "text") -> None:
+    """Stop if the first bytes of a file show that it is no text."""
+    if head.startswith(LFS_POINTER):
+        raise NliError(
+            f"{place} is a Git LFS pointer, not the file itself. Run `git lfs pull` in its "
+            "repository, or download the file."
+        )
+    for signature, kind in SIGNATURES.items():
+        if head.startswith(signature):
+            raise NliError(f"{place} is {kind}, not {wanted}. Unpack it or save it as {wanted}.")
+    if head.count(0, 0, 64) > 8 and not head.startswith(tuple(BYTE_ORDER_MARKS)):
+        raise NliError(f"{place} is binary, or UTF-16 with no byte order mark. Save it as UTF-8.")
 
 
 def _encoding(member: Member, head: bytes) -> str:

@@ -11,8 +11,7 @@ from corpora.files.text import read_text
 from corpora.l1 import find_l1
 from corpora.privacy import names_the_writer
 from corpora.readers import table
-from corpora.readers.joining import link_key
-from corpora.readers.metadata import read_metadata, read_writers
+from corpora.readers.metadata import link_key, read_metadata, read_writers
 from corpora.readers.paths import ABOUT_THE_CORPUS, Described, by_pattern
 from corpora.readers.reading import Card, Reading, split_named
 

@@ -9,9 +9,8 @@ from typing import Any
 
 from corpora.document import ENGLISH, Basis, Document, Flag, pseudonym
 from corpora.errors import NliError
-from corpora.files.kinds import refuse_other_kinds
 from corpora.files.member import Member
-from corpora.files.text import MAX_TEXT_CHARACTERS, check_length
+from corpora.files.text import MAX_TEXT_CHARACTERS, check_length, refuse_other_kinds
 from corpora.readers.labels import Labeller
 from corpora.readers.options import ReadOptions
 
@@ -131,7 +130,7 @@ class Reading:
         """A document of this corpus, with any of its other fields in `known`.
 
         `id` is empty where the source gives none. `writer` is the source's name for the writer.
-        `l1` is what a label that is no language's name stands for, or "" if for none. The intake
+        `l1` is what a label that is no language's name stands for, or "" if for none. The import
         cleans, counts and hashes the text.
         """
         if len(text) > MAX_TEXT_CHARACTERS:

@@ -22,8 +22,7 @@ OTHER_NAMES = {
         ("csv", "tsv", "json", "jsonl", "xlsx", "parquet", "hf", "huggingface"), "table"
     ),
     **dict.fromkeys(("conllu", "conll-u", "m2", "tei"), "table"),
-    **dict.fromkeys(("cows", "cowsl2h"), "cows-l2h"),
-    **dict.fromkeys(("arabic", "arabic-learner-corpus"), "alc"),
+    "cowsl2h": "cows-l2h",
     **dict.fromkeys(("toefl", "nli2013", "nli2017"), "toefl11"),
     **dict.fromkeys(("tütel", "tütel-nli", "tuetel-nli", "tutel"), "tuetel"),
     **dict.fromkeys(("write-and-improve", "writeandimprove"), "write-improve"),

@@ -15,7 +15,7 @@ from corpora.l1 import find_l1
 from corpora.privacy import names_the_writer
 from corpora.readers.columns import Columns, tables_in
 from corpora.readers.guessing import FILE_NAMES, WriterSearch, named_like
-from corpora.readers.joining import joined, metadata_tables
+from corpora.readers.metadata import joined, metadata_tables
 from corpora.readers.options import ReadOptions
 from corpora.readers.paths import ABOUT_THE_CORPUS, Described, by_pattern
 from corpora.readers.reading import Card, Reading, split_named

@@ -11,7 +11,7 @@ from corpora.files.member import Member
 from corpora.files.tables import read_rows
 from corpora.files.text import read_text
 from corpora.grouping import grouped
-from corpora.readers.joining import link_key
+from corpora.readers.metadata import link_key
 from corpora.readers.reading import Card, Reading, split_named
 
 CARD = Card(

@@ -1,27 +1,39 @@
 """Importing corpus files into the store."""
 
+import logging
 import os
+import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
-from corpora.document import family_names
+from corpora.document import Document, family_names
 from corpora.errors import NliError
 from corpora.files.archives import open_members
-from corpora.l1 import require_l1
+from corpora.l1 import is_blank, l1_suggestion, require_l1
 from corpora.options import Option
+from corpora.privacy import is_personal
 from corpora.progress import Progress, silent
+from corpora.readers.examining import examined
 from corpora.readers.exported import provenance
-from corpora.readers.intake import Intake
 from corpora.readers.options import ReadOptions
 from corpora.readers.reading import Reading
 from corpora.readers.registry import GENERAL, family_named_by, find_reader, reader_for
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, add_corpus, find_corpus, set_family
 from corpora.store.documents import count_flags
-from corpora.store.update import OnConflict
+from corpora.store.update import OnConflict, Update
+from corpora.store.versions import origin_of
 from nlitool.result import Result
+
+LABELS_SHOWN, LONGEST_LABEL = 8, 40
+SKIPPED = {
+    "removed": "texts that were removed from this store",
+    "kept": "texts that contradict stored ones",
+}
+
+log = logging.getLogger("nlitool")
 
 CorpusName = Annotated[
     str | None, Option("The corpus to make or add to. The default is the format's name.", "NAME")
@@ -123,12 +135,18 @@ def import_corpus(
         )
         stored = _corpus_for(store, name, named or travelled or guessed, card.name, language)
         reading = Reading(path, members, card, name, stored.family, options, language)
-        intake = Intake(store, reading, OnConflict.named(on_conflict))
-        intake.run(reader.read(reading), progress)
+        tally, origin = _Tally(reading), origin_of(path, options.pattern)
+        update = Update(store, name, OnConflict.named(on_conflict), str(path), origin, tally.note)
+        try:
+            update.apply(examined(reader.read(reading), reading, progress))
+        except UnicodeEncodeError as error:
+            raise NliError(
+                f"{path} has half a character in {error.object[:60]!a}. Remove it."
+            ) from error
         if travelled:
-            reading.family = _joined_families(stored.family, *intake.families)
+            reading.family = _joined_families(stored.family, *tally.families)
             set_family(store, name, reading.family)
-    return _summary(store, intake)
+        return _summary(store, tally, update.changes)
 
 
 def _joined_families(*families: str) -> str:
@@ -158,32 +176,91 @@ def _corpus_for(store: Store, name: str, family: str | None, source: str, langua
     return stored
 
 
-def _summary(store: Store, intake: Intake) -> Imported:
-    reading = intake.reading
+@dataclass
+class _Tally:
+    """What is noted as the documents reach the store. `labels` counts them by L1 and label."""
+
+    reading: Reading
+    labels: Counter[tuple[str | None, str | None]] = field(default_factory=Counter)
+    personal_columns: set[str] = field(default_factory=set)
+    families: set[str] = field(default_factory=set)  # those that the rows of an export name
+
+    def note(self, document: Document, change: str) -> None:
+        if change in SKIPPED:
+            self.reading.skip(SKIPPED[change])
+            return
+        self.labels[document.l1, document.l1_label] += 1
+        if document.family:
+            self.families.add(document.family)
+        for column, value in document.metadata.items():
+            if is_personal(column, value):
+                self.personal_columns.add(column)
+
+
+def _summary(store: Store, tally: _Tally, changes: Counter[str]) -> Imported:
+    """Stops, and so undoes the import, if it found no texts or no known label."""
+    reading = tally.reading
+    if not (tally.labels or changes["removed"] or changes["kept"]):
+        raise _no_texts(reading)
     l1s: Counter[str] = Counter()
+    unknown_labels: dict[str, int] = {}
     labels: dict[str, list[str]] = {}
-    for (l1, label), count in intake.labels.most_common():
+    for (l1, label), count in tally.labels.most_common():
         if l1 and label:
             l1s[l1] += count
             labels.setdefault(l1, []).append(label)
+        elif label and not is_blank(label):
+            unknown_labels[label] = count
+    if unknown_labels:
+        _report_unknown_labels(reading, unknown_labels, has_l1s=any(l1 for l1, _ in tally.labels))
+    if renamed := changes["renamed"]:
+        log.warning(f"{renamed:,} texts had an id that was taken, and got one like 7~2 for 7.")
     return Imported(
         corpus=reading.corpus,
         family=reading.family,
         format=reading.card.name,
         read=reading.texts_read,
-        added=intake.changes["added"],
-        updated=intake.changes["updated"],
-        unchanged=intake.changes["unchanged"],
-        dropped=intake.changes["dropped"],
-        absent=intake.changes["absent"],
+        added=changes["added"],
+        updated=changes["updated"],
+        unchanged=changes["unchanged"],
+        dropped=changes["dropped"],
+        absent=changes["absent"],
         published=reading.card.published,
         skipped=dict(reading.skipped),
         flagged=count_flags(store, reading.corpus),
         l1s=dict(sorted(l1s.items(), key=lambda pair: (-pair[1], pair[0]))),
-        unlabelled=intake.labels.total() - l1s.total(),
+        unlabelled=tally.labels.total() - l1s.total(),
         labels=labels,
-        unknown_labels=dict(intake.unknown_labels.most_common()),
-        personal=sorted(intake.personal_columns),
+        unknown_labels=unknown_labels,
+        personal=sorted(tally.personal_columns),
         notes=reading.notes,
         language=reading.language,
+    )
+
+
+def _no_texts(reading: Reading) -> NliError:
+    skipped = "; ".join(f"{n:,} {reason}" for reason, n in reading.skipped.items())
+    skipped = re.sub(r"(?<![\d,])(1 \w+)s(?=;|$)", r"\1", skipped)  # 1 retweet
+    remark = f" ({skipped} skipped)" if skipped else ""
+    return NliError(
+        f"{reading.path} holds no texts to import{remark}. Expected: {reading.card.layout}"
+    )
+
+
+def _report_unknown_labels(reading: Reading, counts: dict[str, int], has_l1s: bool) -> None:
+    unknown = [(label[:LONGEST_LABEL], count) for label, count in counts.items()]
+    listed = ", ".join(f"{label!r} ({count:,})" for label, count in unknown[:LABELS_SHOWN])
+    more = " and more" if len(unknown) > LABELS_SHOWN else ""
+    advice = (
+        f"{listed}{more}.{l1_suggestion(unknown[0][0])} "
+        'Say what a label means with `map_labels="LABEL=LANGUAGE"`'
+    )
+    if not (has_l1s or reading.options.unlabelled):
+        raise NliError(
+            f"No label in {reading.path} is a language that nlitool knows: {advice}; or check "
+            "`l1_column=`; or import them with `unlabelled=True`."
+        )
+    log.warning(
+        f"{sum(counts.values()):,} texts have no L1, since their label is no known language: "
+        f"{advice}, and import again."
     )
