@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 from itertools import product
-from typing import Protocol
 
-from corpora.document import namesake
+from corpora.document import Document, namesake
+from corpora.store.selected import Outline
 
 LARGEST_NUMBER = 1_000_000
 LARGEST_PADDED = 10_000
@@ -14,17 +14,7 @@ LARGEST_LABELLED = 1000
 LABELS = ("s", "p", "w", "u", "id", "student", "user", "writer", "author", "learner", "participant")
 
 
-class Written(Protocol):
-    """A document, or its outline."""
-
-    @property
-    def author(self) -> str | None: ...
-
-    @property
-    def l1(self) -> Hashable: ...
-
-
-def writer_identities(documents: Sequence[Written]) -> list[Hashable | None]:
+def writer_identities(documents: Sequence[Document | Outline]) -> list[Hashable | None]:
     """A value for each document that is equal where the writers may be one person.
 
     One name with one L1 may be one writer in any family. A number such as 17 or S17 is no name.

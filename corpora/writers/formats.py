@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from corpora.errors import UsageError, suggestion
-from corpora.files.destination import OutputKind, begins_with
-from corpora.files.output import replacing
+from corpora.files.destination import OutputKind, begins_with, replacing
 from corpora.readers.exported import CARD_FILE
 from corpora.writers.card import Shipment
 from corpora.writers.folders import write_l1_folders, write_task_2013, write_task_2017

@@ -7,7 +7,7 @@ import pytest
 import corpora
 from corpora.document import Document, pseudonym
 from corpora.errors import NliError
-from corpora.files.output import replacing
+from corpora.files.destination import replacing
 from corpora.selection import Selection
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, add_corpus

@@ -3,7 +3,7 @@
 import shlex
 from typing import TYPE_CHECKING
 
-from corpora.readers.card import Card
+from corpora.readers.reading import Card
 from corpora.readers.registry import READERS
 from nlitool.report.table import Table
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpora.errors import NliError
-from corpora.files.output import replacing
+from corpora.files.destination import replacing
 from corpora.sampling import numbered, writer_folds
 from nlitool.systems.linear.classifier import LinearClassifier, fit_linear
 from nlitool.systems.linear.examples import Examples, TrainingSet

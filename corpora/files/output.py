@@ -1,1 +1,0 @@
-from corpora.files.destination import replacing as replacing

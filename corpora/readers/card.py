@@ -1,1 +1,0 @@
-from corpora.readers.reading import Card as Card
