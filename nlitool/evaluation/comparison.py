@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from corpora.errors import NliError, UsageError
 from corpora.options import Option
 from corpora.store.connection import Store
+from corpora.store.corpus import find_corpora
 from nlitool.evaluation.measures import percent, writer_interval
+from nlitool.evaluation.options import corpus_and_splits
 from nlitool.evaluation.results import Score
 from nlitool.evaluation.runs import recall
 from nlitool.result import Result
@@ -86,6 +88,9 @@ def compare(
     """
     one, one_stage = _find_run(store, first)
     other, other_stage = _find_run(store, second)
+    corpora = [corpus.name for corpus in find_corpora(store)]
+    if len({corpus_and_splits(score.test, corpora)[0] for score in (one, other)}) > 1:
+        raise _no_shared_text(one, other)
     usual = _like_stage(one, other, (stage or "").lower())
     if not stage and one.run != other.run:
         usual = one_stage or other_stage or usual
@@ -123,6 +128,7 @@ def _like_stage(first: Score, second: Score, asked: str) -> str:
 
 
 def compare_scores(first: Score, second: Score, stages: tuple[str, str]) -> Comparison:
+    """Both must have been tested on one corpus, since an id names a text only within that."""
     scores = (first, second)
     shared, places = _shared_texts(first, second)
     right = list(map(_is_right, scores, stages, places))
@@ -182,19 +188,23 @@ def _shared_texts(first: Score, second: Score) -> tuple[int, list[list[int]]]:
         raise NliError(f"{both} do not compare: one judges writers, and the other single texts.")
     entries = [_entries(first), _entries(second)]
     if not (keys := [key for key in entries[0] if key in entries[1]]):
-        raise NliError(
-            f"{both} share no test text: they tested {first.test} and {second.test}. Compare runs "
-            "of one test set."
-        )
-    return len({id for _, id, *_ in keys}), [[places[key] for key in keys] for places in entries]
+        raise _no_shared_text(first, second)
+    return len({id for id, *_ in keys}), [[places[key] for key in keys] for places in entries]
 
 
-def _entries(score: Score) -> dict[tuple[str, str, int, int], int]:
-    predictions, corpus = score.predictions, score.test.partition(":")[0]
+def _no_shared_text(first: Score, second: Score) -> NliError:
+    return NliError(
+        f"Runs {first.run} and {second.run} share no test text: they tested {first.test} and "
+        f"{second.test}. Compare runs of one test set."
+    )
+
+
+def _entries(score: Score) -> dict[tuple[str, int, int], int]:
+    predictions = score.predictions
     if min(predictions.truth) < 0:
         raise NliError(f"Run {score.run} tested texts with no labels, so it has no accuracy.")
     entries = zip(predictions.ids, predictions.repeats, predictions.truth, strict=True)
-    return {(corpus, *entry): place for place, entry in enumerate(entries)}
+    return {entry: place for place, entry in enumerate(entries)}
 
 
 def _is_right(score: Score, stage: str, places: list[int]) -> NDArray[np.bool_]:

@@ -13,7 +13,7 @@ from corpora.store.corpus import find_corpora
 from corpora.store.runs import documents_without_texts, run_numbers
 from nlitool.evaluation.breakdown import break_down, checked_key
 from nlitool.evaluation.comparison import compare_scores
-from nlitool.evaluation.options import BY
+from nlitool.evaluation.options import BY, corpus_and_splits
 from nlitool.evaluation.results import Evaluation, Score
 from nlitool.evaluation.runs import recall
 from nlitool.result import as_json
@@ -101,7 +101,7 @@ def runs(
     known = {corpus.name for corpus in find_corpora(store)}
 
     def corpus_of(part: str) -> str:
-        return part if part in known else part.rpartition(":")[0]
+        return corpus_and_splits(part, known)[0]
 
     is_in_runs = by in (None, "l1") or (
         by == "length" and all(s.predictions.tokens for s in scores)

@@ -19,6 +19,7 @@ from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from nlitool.analysis.explanation.inspection import Inspection, Top
+from nlitool.evaluation.options import corpus_and_splits
 from nlitool.evaluation.pool import Pool, find_parts
 from nlitool.features.extraction import Extractor
 from nlitool.models.model import Model
@@ -117,7 +118,7 @@ def _texts_of_its_l1s(
     names = [corpus.name for corpus in find_corpora(store)]
     # A model of format 1 names its corpora only in its signature.
     trained = model.corpora or re.findall(r"(?:\|train:|\+)([^#|]+)#[0-9a-f]+", model.signature)
-    still_stored = [part for part in trained if part.partition(":")[0] in names]
+    still_stored = [part for part in trained if corpus_and_splits(part, names)[0] in names]
     parts = find_parts(store, corpora or still_stored or names)
     pool = Pool.load(store, parts, selection)
     documents = [each for each in pool.documents_at(pool.rows(parts)) if each.l1 in model.l1s]

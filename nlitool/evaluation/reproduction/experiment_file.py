@@ -14,7 +14,7 @@ from corpora.files.text import read_text
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from corpora.store.selected import Selected, fingerprint
-from nlitool.evaluation.options import Protocol
+from nlitool.evaluation.options import Protocol, corpus_and_splits
 from nlitool.evaluation.repeating import description_of, parts_named
 from nlitool.evaluation.reproduction.paper import Cell, Paper, PaperTable, RecordedRun
 from nlitool.evaluation.reproduction.sources import EVERYTHING, Source
@@ -34,8 +34,8 @@ def write_experiment(runs: RunList, path: str | os.PathLike[str], *, store: Stor
         raise UsageError("Name the runs to write. `nlitool runs` lists their numbers.")
     entries = list(map(_entry, runs.scores))
     parts = (part for entry in entries for part in parts_named(entry["texts"]))
-    corpora = {}
-    for corpus in find_corpora(store, [part.partition(":")[0] for part in parts]):
+    known, corpora = [corpus.name for corpus in find_corpora(store)], {}
+    for corpus in find_corpora(store, [corpus_and_splits(part, known)[0] for part in parts]):
         documents = [d for d in Selected(store, [corpus.name], EVERYTHING) if d.l1]
         corpora[corpus.name] = {
             "title": f"{corpus.name} (read as {corpus.source})",
@@ -97,7 +97,8 @@ def load_experiment(path: Path) -> Paper:
                 cell = Cell(stage, entry["recipe"], column, float(accuracy), stage=stage, run=run)
                 cells.setdefault(stage, []).append(cell)
         sources = {key: Source(key, **facts) for key, facts in data["corpora"].items()}
-        if unknown := {key for cell in cells["plain"] for key in cell.corpora} - sources.keys():
+        needed = {key for cell in cells["plain"] for key in cell.corpora(sources)}
+        if unknown := needed - sources.keys():
             raise KeyError(f"corpora.{min(unknown)}")
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise NliError(

@@ -56,7 +56,6 @@ class Reproduction(Result):
         return all(figure.same for figure in self.figures) if self.paper.is_experiment else None
 
     def corpora(self) -> list[dict[str, Any]]:
-        needed = {key for figure in self.figures for key in figure.cell.corpora}
         return [
             {
                 "key": key,
@@ -65,8 +64,7 @@ class Reproduction(Result):
                 "documents": len(holding.documents) if holding else None,
                 "published_documents": source.documents,
             }
-            for key, source in self.paper.sources.items()
-            if key in needed
+            for key, source in self.paper.needed_sources.items()
             for holding in [self.holdings.get(key)]
         ]
 

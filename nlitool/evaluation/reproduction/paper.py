@@ -1,13 +1,13 @@
 """A paper's tables, as the TOML files beside this one give them."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from corpora.errors import UsageError, suggestion
-from nlitool.evaluation.options import Protocol
+from nlitool.evaluation.options import Protocol, corpus_and_splits
 from nlitool.evaluation.repeating import parts_named
 from nlitool.evaluation.reproduction.sources import Source
 from nlitool.systems.recipes.loading import load_recipe
@@ -60,9 +60,8 @@ class Cell:
             return parts_named(self.run.texts)
         return [self.tokens_of] if self.tokens_of else [self.test, *self.train]
 
-    @property
-    def corpora(self) -> list[str]:
-        return list(dict.fromkeys(part.partition(":")[0] for part in self.parts))
+    def corpora(self, known: Collection[str]) -> set[str]:
+        return {corpus_and_splits(part, known)[0] for part in self.parts}
 
     def load_recipe(self, mrc: Path | None, families: dict[str, str]) -> Recipe:
         """It joins the corpora that stand for Lang-8 and the tweets, whatever their families."""
@@ -94,6 +93,15 @@ class Paper:
     tables: list[PaperTable]
     notes: list[str]
     is_experiment: bool = False
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for table in self.tables for cell in table.cells]
+
+    @property
+    def needed_sources(self) -> dict[str, Source]:
+        needed = {key for cell in self.cells for key in cell.corpora(self.sources)}
+        return {key: source for key, source in self.sources.items() if key in needed}
 
 
 def load_paper(name: str, numbers: Iterable[str] = ()) -> Paper:

@@ -16,7 +16,7 @@ from corpora.progress import Progress, silent
 from corpora.selection import parse_pairs, split_names
 from corpora.store.connection import Store
 from nlitool.evaluation.evaluating import resources_for
-from nlitool.evaluation.options import Agreement
+from nlitool.evaluation.options import Agreement, corpus_and_splits
 from nlitool.evaluation.pairs import Pair
 from nlitool.evaluation.partition import NotScorable, Partition
 from nlitool.evaluation.pool import Part, Pool
@@ -77,11 +77,10 @@ def reproduce(
     norms = Path(mrc).expanduser() if mrc else None
     if norms and not norms.is_file():
         raise NliError(f"`mrc=` names {norms}, which is no file. Name your copy of mrc2.dct.")
-    needed = {key for table in found.tables for cell in table.cells for key in cell.corpora}
     holdings = {
         key: Holding(corpus, list(found.sources[key].read(store, corpus)))
         for key, corpus in choose_corpora(store, found.sources, use or {}).items()
-        if corpus and key in needed
+        if corpus and key in found.needed_sources
     }
     resources = resources_for(store, workers, progress, yes)
     return Reproduction(found, holdings, Rerun(store, found, holdings, norms, resources).figures())
@@ -104,8 +103,9 @@ class Rerun:
     _recipes: dict[str, Recipe] = field(default_factory=dict)
 
     def figures(self) -> list[Figure]:
-        cells = [cell for table in self.paper.tables for cell in table.cells]
-        figures = [Figure(cell, list(dict.fromkeys(self._lacks(cell)))) for cell in cells]
+        figures = [
+            Figure(cell, list(dict.fromkeys(self._lacks(cell)))) for cell in self.paper.cells
+        ]
         tasks = []
         for figure in (figure for figure in figures if not figure.lacks):
             if (cell := figure.cell).tokens_of:
@@ -120,7 +120,8 @@ class Rerun:
         return figures
 
     def _lacks(self, cell: Cell) -> Iterator[str]:
-        for key, splits in map(_key_and_splits, cell.parts):
+        for part in cell.parts:
+            key, splits = corpus_and_splits(part, self.paper.sources)
             title, holding = self.paper.sources[key].title, self.holdings.get(key)
             if not holding:
                 yield title
@@ -135,7 +136,7 @@ class Rerun:
             yield "its system, which was no recipe"
 
     def _part(self, name: str) -> Part:
-        key, splits = _key_and_splits(name)
+        key, splits = corpus_and_splits(name, self.paper.sources)
         return Part(self.holdings[key].corpus, splits)
 
     @cached_property
@@ -161,7 +162,8 @@ class Rerun:
         train, test = tuple(map(self._part, cell.train)), self._part(cell.test)
         l1s = [l1.name for l1 in parse_l1s(cell.l1s)]
         if cell.largest_l1s:
-            tokens = self.holdings[_key_and_splits([*cell.train, cell.test][0])[0]].tokens
+            first, _ = corpus_and_splits([*cell.train, cell.test][0], self.paper.sources)
+            tokens = self.holdings[first].tokens
             l1s = sorted(l1s, key=lambda l1: -tokens[l1])[: cell.largest_l1s]
         is_target = [part.corpus == test.corpus for part in train]
         setting = "closed" if all(is_target) else "open-2" if any(is_target) else "open-1"
@@ -169,7 +171,8 @@ class Rerun:
 
     def _recipe(self, cell: Cell) -> Recipe:
         if not (settings := cell.run and cell.run.settings):
-            families = {key: self.holdings[key].corpus.family for key in cell.corpora}
+            keys = cell.corpora(self.paper.sources)
+            families = {key: self.holdings[key].corpus.family for key in keys}
             return cell.load_recipe(self.mrc, families)
         if (key := f"{cell.row}{settings}") not in self._recipes:
             question = f"{self.paper.name} runs Python code that it names, as {cell.row}. Run it?"
@@ -207,11 +210,6 @@ class Rerun:
             figure.absent_l1s = [l1 for l1 in partition.pair.l1s if l1 not in score.l1s]
             if figure.ours is None:
                 figure.lacks.append("enough test texts to adapt")
-
-
-def _key_and_splits(name: str) -> tuple[str, tuple[str, ...]]:
-    key, _, splits = name.partition(":")
-    return key, tuple(filter(None, splits.split("+")))
 
 
 def _groups(recipe: Recipe) -> set[str]:

@@ -194,3 +194,18 @@ def test_an_experiment_runs_no_code_unasked(cli):
     assert "--yes" in cli("reproduce", "e.toml", status=1).err
     Path("e.toml").write_text("title = 3")
     assert "no experiment file" in cli("reproduce", "e.toml", status=1).err
+
+
+def test_a_colon_in_a_corpus_name_does_not_start_a_split(cli):
+    for name in ("icle", "icle:2002", "icle:2009"):
+        load(cli, name, [row | {"id": n} for n, row in enumerate(corpus(name.replace(":", "")))])
+    for name in ("icle:2002", "icle:2009"):
+        cli("evaluate", name, "--folds=2", "--no-masked")
+    assert "share no test text" in cli("compare", 1, 2, status=1).err
+    cli("runs", 1, "--experiment", "e.toml")
+    found = cli("reproduce", "e.toml", "--json").json
+    assert found["same"] and [each["corpus"] for each in found["corpora"]] == ["icle:2002"]
+
+    cli("remove", "icle", "--yes")
+    cli("train", "icle:2002", "-o", "m.model")
+    assert cli("explain", "m.model", "--json").json["texts"] == found["corpora"][0]["documents"]
