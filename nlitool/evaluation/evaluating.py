@@ -145,13 +145,10 @@ def _partitions(
 
 def _learning_curve(pool: Pool, pair: Pair, options: RunOptions) -> list[Partition]:
     """It ends with the first size that takes all training texts. Without sizes, it is one point."""
-    curve: list[Partition] = []
-    for smaller, size in pairwise([0, *options.sizes]):
-        partition = Partition(pool, replace(pair, train_size=size), options)
-        if all(len(fold.train) <= smaller for fold in partition.folds):
-            break
-        curve.append(partition)
-    return curve or [Partition(pool, pair, options)]
+    whole = Partition(pool, pair, options)
+    largest = max(len(fold.train) for fold in whole.folds)
+    sizes = [size for smaller, size in pairwise([0, *options.sizes]) if smaller < largest]
+    return [whole.sampled(size) for size in sizes] or [whole]
 
 
 def _evaluate(

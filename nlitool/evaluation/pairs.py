@@ -25,7 +25,7 @@ class Pair:
         division: How the test corpus is cut into folds, each of which trains on the others too.
         whole_test: The test set is a given one, so what both sets share leaves the training set.
         l1s: Only these may take part.
-        train_size: Train on no more texts than this.
+        train_size: The size that `Partition.sampled` has cut the training sets to.
     """
 
     train: tuple[Part, ...]

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -77,6 +78,18 @@ class Partition:
         self.folds = [
             fold for repeat in range(protocol.repeats) for fold in self._folds(train, test, repeat)
         ]
+
+    def sampled(self, size: int) -> "Partition":
+        """A point of a learning curve: the same folds, each with at most so many training texts."""
+        point = copy(self)
+        point.pair, point.folds = replace(self.pair, train_size=size), []
+        for fold in self.folds:
+            labels, seed = self.pool.labels[fold.train].tolist(), self.protocol.seed + fold.repeat
+            train = fold.train[sorted(stratified_order(labels, seed)[:size])]
+            if np.count_nonzero(self.pool.counts(train)) < 2:
+                raise NotScorable(f"{self.pair}: {size:,} texts hold one L1. Raise `train_sizes=`.")
+            point.folds.append(replace(fold, train=train))
+        return point
 
     @cached_property
     def same_family(self) -> bool:
@@ -219,8 +232,6 @@ class Partition:
             if self._guards_folds:
                 train, withheld = pool.without_shared(train, tested)
                 self._withhold("train", {} if repeat else withheld)
-            if size := self.pair.train_size:
-                train = train[sorted(stratified_order(pool.labels[train].tolist(), seed)[:size])]
             if np.count_nonzero(pool.counts(train)) < 2:
                 raise NotScorable(
                     f"{self.pair}: fewer than two L1s are left to train on without the test set's "

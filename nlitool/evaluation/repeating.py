@@ -49,8 +49,8 @@ def partition_from(
         whole_test=description["whole_test"],
         l1s=tuple(description.get("l1s", ())),
         adapt_on=next(iter(find_parts(store, rules["adapt_on"] or ())), None),
-        train_size=description.get("train_size"),
     )
     selection = Selection(**description.get("selection", {}))
     pool = Pool.load(store, pair.parts, selection, rules["background"])
-    return Partition(pool, pair, Protocol(**rules))
+    whole, size = Partition(pool, pair, Protocol(**rules)), description.get("train_size")
+    return whole.sampled(size) if size else whole

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import nlitool
+from nlitool.evaluation import pool
 from tests import learners
 from tests.learners import L1S, corpus, load
 
@@ -146,6 +147,19 @@ def test_a_learning_curve_rises_on_one_test_set(cli):
     assert [score["training_texts"] for score in curve] == [12, 90, 300]
     assert curve[0]["accuracy"] + 10 < curve[1]["accuracy"] < curve[2]["accuracy"]
     assert cli("compare", 1, 3, "--json").json["texts"] == 120
+
+
+def test_a_learning_curve_looks_for_overlaps_once_and_can_be_reproduced(cli, monkeypatch):
+    load(cli, "a")
+    load(cli, "b")
+    searches, overlapping = [], pool.overlapping
+    monkeypatch.setattr(pool, "overlapping", lambda *sets: searches.append(1) or overlapping(*sets))
+    with nlitool.open_store() as store:
+        curve = nlitool.crosseval(store, train="a", test="b", train_sizes="12,30,60", masked=False)
+    assert len(curve.scores) == 3 and len(searches) == 1
+    cli("runs", 2, "--experiment", "e.toml")
+    figure, _ = cli("reproduce", "e.toml", "--json").json["figures"][:2]
+    assert figure["same"] and figure["training_texts"] == 30 and not figure["changed"]
 
 
 def test_a_learning_curve_has_a_mean_only_where_every_pair_has_a_point(cli):
