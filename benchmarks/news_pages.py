@@ -15,7 +15,7 @@ from statistics import mean
 from benchmarks.measure import DATA
 from corpora.manifest import Row
 from corpora.outcome import Page
-from nlitool.translation.documents import is_all_english
+from nlitool.translation.translating import is_all_english
 from scrapers.extract.news import news_site
 from scrapers.newspapers import Newspaper
 

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
+import regex
+
 from corpora.batches import batches
-from corpora.document import Document, Flag
+from corpora.document import ENGLISH, Basis, Document, Flag
 from corpora.errors import NliError, UsageError
 from corpora.l1 import L1
+from corpora.languages import is_english
 from corpora.options import Option
 from corpora.progress import Progress, counter, silent
 from corpora.selection import Selection
@@ -18,14 +21,9 @@ from corpora.store.corpus import Corpus, add_corpus, find_corpora, find_corpus
 from corpora.store.documents import find_document, flag_duplicates, put_documents
 from corpora.store.removal import is_removed
 from corpora.store.selected import Selected
+from corpora.text import clean_text, count_tokens, text_hash
 from nlitool.result import Result
 from nlitool.translation.command import CommandTranslator, Failure
-from nlitool.translation.documents import (
-    LANGUAGE_FLAGS,
-    is_learner_text,
-    needs_translating,
-    translated,
-)
 from nlitool.translation.model import DEFAULT_MODEL, ModelTranslator
 
 OUTCOMES = (
@@ -43,6 +41,10 @@ TEXTS_AT_ONCE = 16
 FAILURES_IN_A_ROW = 5
 
 Translator = CommandTranslator | ModelTranslator
+OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\p{Common}\p{Inherited}]")
+MOST_IN_OTHER_SCRIPTS = 0.05
+LANGUAGE_FLAGS = {Flag.NOT_ENGLISH.value, Flag.OTHER_LANGUAGE.value}
+
 log = logging.getLogger("nlitool")
 
 
@@ -174,9 +176,9 @@ class Backlog:
             return "removed"
         if set(document.flags) - LANGUAGE_FLAGS and not self.selection.include_flagged:
             return "flagged"
-        if is_learner_text(document):
+        if _is_learner_text(document):
             return "not_in_l1"
-        return None if needs_translating(document) else "already_english"
+        return None if _needs_translating(document) else "already_english"
 
     def run(self, translator: Translator, at_once: int, progress: Progress) -> None:
         advance = counter(progress, sum(map(len, self.waiting.values())))
@@ -212,3 +214,39 @@ class Backlog:
                 "was translated is kept, and the same command goes on from here."
             )
         return "failed"
+
+
+def is_all_english(text: str) -> bool:
+    """Stricter than `is_english`, which a single English passage satisfies."""
+    foreign = 0 if text.isascii() else len(OTHER_SCRIPT.findall(text))
+    return foreign <= MOST_IN_OTHER_SCRIPTS * len(text) and is_english(text)
+
+
+def _is_learner_text(document: Document) -> bool:
+    """Whether it is in a target language, such as German, that is not its writer's L1."""
+    is_in_target = document.language != ENGLISH and Flag.OTHER_LANGUAGE not in document.flags
+    return is_in_target and document.l1 != document.language
+
+
+def _needs_translating(document: Document) -> bool:
+    return Flag.NOT_ENGLISH in document.flags or not is_all_english(document.text)
+
+
+def translated(source: Document, english: str, corpus: str, translator: str) -> Document:
+    """The source's writer and L1 with the new text, flagged if that is not English after all."""
+    text = clean_text(english)
+    flags = set(source.flags) - LANGUAGE_FLAGS - {Flag.DUPLICATE}
+    if text_hash(text) == source.text_hash or not is_all_english(text):
+        flags.add(Flag.NOT_ENGLISH.value)
+    origin = {"translated_from": source.corpus, "source_hash": source.text_hash}
+    return replace(
+        source,
+        corpus=corpus,
+        text=text,
+        language=ENGLISH,
+        l1_basis=Basis.TRANSLATION.value,
+        tokens=count_tokens(text),
+        text_hash=text_hash(text),
+        flags=tuple(flags),
+        metadata=source.metadata | origin | {"translator": translator},
+    )

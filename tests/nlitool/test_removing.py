@@ -11,7 +11,7 @@ from corpora.store.documents import put_documents
 from nlitool.datasets.reading import documents, open_store
 from nlitool.datasets.removing import remove_documents
 from nlitool.demo.data import write_demo_files
-from nlitool.translation.documents import translated
+from nlitool.translation.translating import translated
 from tests.corpora.writers.stores import essays, import_rows
 
 
