@@ -10,7 +10,7 @@ from corpora.store.corpus import Corpus, add_corpus
 from corpora.store.documents import put_documents
 from nlitool.datasets.reading import documents, open_store
 from nlitool.datasets.removing import remove_documents
-from nlitool.demo.data import write_demo_files
+from nlitool.demo.run import write_demo_files
 from nlitool.translation.translating import translated
 from tests.corpora.writers.stores import essays, import_rows
 
