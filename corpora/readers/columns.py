@@ -11,7 +11,7 @@ from corpora.errors import NliError, UsageError, suggestion
 from corpora.files.header import Row, column_key
 from corpora.files.member import Member
 from corpora.files.tables import Table, read_rows, read_tables
-from corpora.readers.guessing import NO_VALUE, USUAL_NAMES, candidates, header_words, named_like
+from corpora.readers.guessing import HEADER_WORDS, NO_VALUE, USUAL_NAMES, candidates, named_like
 
 DETAILS = {name: name for name in ("prompt", "proficiency", "split", "date", "url")}
 FIELD_WORDS = {"text": "text", "l1": "L1", "id": "id", "author": "writer"} | DETAILS
@@ -24,8 +24,7 @@ ROWS_SURVEYED = 200
 
 
 def tables_in(member: Member, given: Mapping[str, str], lines: bool = False) -> Iterator[Table]:
-    known = header_words(USUAL_NAMES) | set(map(column_key, given.values()))
-    return read_tables(member, known, lines)
+    return read_tables(member, HEADER_WORDS | set(map(column_key, given.values())), lines)
 
 
 class Columns:

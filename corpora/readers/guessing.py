@@ -29,6 +29,9 @@ USUAL_NAMES = {
     "metadata": "metadata",
 }
 VAGUE_L1_NAMES = "native language lang label labels class"
+# The column keys by which a header is told from a title.
+HEADER_WORDS = {word for names in (*USUAL_NAMES.values(), VAGUE_L1_NAMES) for word in names.split()}
+HEADER_WORDS |= {word.replace("_", "") for word in HEADER_WORDS}
 MENTIONS_L1 = re.compile(r"(^|_)(l1|native_lang(uage)?|first_lang(uage)?|mother_tongue)s?(_|$)")
 NAMES_A_PERSON = re.compile(
     r"(^|_)(student|learner|writer|author|user|participant|speaker|candidate|person|pupil|subject"
@@ -48,12 +51,6 @@ Survey = Mapping[str, Sequence[str]]
 def named_like(names: str, keys: Iterable[str]) -> list[str]:
     by_letters = {key.replace("_", ""): key for key in keys}
     return [by_letters[name] for name in names.replace("_", "").split() if name in by_letters]
-
-
-def header_words(names: Mapping[str, str]) -> set[str]:
-    """The column keys by which a header is told from a title."""
-    words = {word for spellings in (*names.values(), VAGUE_L1_NAMES) for word in spellings.split()}
-    return words | {word.replace("_", "") for word in words}
 
 
 def candidates(survey: Survey, names: Mapping[str, str]) -> dict[str, list[str]]:

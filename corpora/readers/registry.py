@@ -77,11 +77,6 @@ def reader_for(asked: Reader, members: list[Member]) -> Reader:
     return asked
 
 
-def all_cards() -> list[Card]:
-    cards = {name: find_reader(name).CARD for name in READERS}
-    return list((cards | FETCHED).values())
-
-
 def card_for(source: str) -> Card:
     """The card of a corpus's `source`: a reader, a fetched source or "translation"."""
     if source in FETCHED:

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 from corpora.errors import NliError, UsageError, suggestion
 from corpora.options import Option
 from corpora.progress import Progress, silent
-from corpora.readers.fetched import URL_LISTS
+from corpora.readers.fetched import FETCHED, URL_LISTS
 from corpora.readers.reading import Card
-from corpora.readers.registry import all_cards, spelled
+from corpora.readers.registry import READERS, card_for, spelled
 from corpora.store.connection import Store
 from nlitool.datasets.importing import CorpusName, Imported, Language, import_corpus
 from nlitool.result import Result, as_json
@@ -27,7 +27,8 @@ class Catalog(Result):
 
 def catalog(name: str | None = None) -> Catalog:
     """The card of one corpus, or of all: contents, licence, citation and how to get it."""
-    cards = {card.name: card for card in (*all_cards(), *URL_LISTS)}
+    sources = map(card_for, (*READERS, *FETCHED))
+    cards = {card.name: card for card in (*sources, *URL_LISTS)}
     if name is None:
         return Catalog(list(cards.values()))
     if spelled(name) not in cards:
