@@ -41,6 +41,8 @@ def metadata_tables(options: ReadOptions, otherwise: Sequence[Member] = ()) -> l
 
 def joined(texts: Columns, writers: Table, reading: Reading) -> Table:
     """The table of texts, with the columns of each text's writer added."""
+    if not writers.rows:
+        raise NliError(f"{writers.place} has no rows. Name the table of writers with `metadata=`.")
     writer_keys = list(dict.fromkeys(key for _, cells in writers.rows for key in cells))
     text_key, writer_key = _linking_columns(texts, writers, writer_keys, reading.options.join_on)
     of_a_text = [writer_key, *named_like(f"{USUAL_NAMES['id']} {USUAL_NAMES['text']}", writer_keys)]

@@ -56,6 +56,12 @@ def test_a_writer_with_two_different_rows_stops_the_join(cli):
     assert "writers.csv, line 4" in run.err
 
 
+def test_an_empty_table_of_writers_is_named(cli):
+    write({"texts.csv": f"student,text\n1,{PARK}\n", "writers.csv": "student,l1\n"}, ".")
+    run = cli("import", "table", "texts.csv", "--metadata", "writers.csv", status=1)
+    assert "writers.csv has no rows" in run.err
+
+
 def test_files_named_after_writers_are_joined_too(cli):
     write({"writers.csv": WRITERS}, ".")
     folder = write({"007_a.txt": PARK, "8_a.txt": TOWN})
