@@ -171,7 +171,7 @@ def _spelling_scores(plain: str) -> tuple[dict[str, float], int]:
     words = " ".join(dict.fromkeys(plain.split()))[:SAMPLE].split()
     scored = list(map(_word_scores, words))
     by_language = zip(*(scores for scores, ngrams in scored if ngrams), strict=True)
-    totals = dict(zip(_profiles(), map(sum, by_language), strict=False))
+    totals: dict[str, float] = dict(zip(_profiles(), map(sum, by_language), strict=False))
     return totals, sum(ngrams for _, ngrams in scored)
 
 
