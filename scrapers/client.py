@@ -6,7 +6,7 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Coroutine, Mapping
-from importlib.metadata import PackageNotFoundError, version
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from corpora.network import is_loopback
@@ -29,15 +29,15 @@ REFUSALS = ("no_connection", "connection_lost")
 log = logging.getLogger("nlitool")
 
 
-def _user_agent() -> str:
+@cache
+def user_agent() -> str:
+    from importlib.metadata import PackageNotFoundError, version
+
     try:
         number = version("nlitool")
     except PackageNotFoundError:
         number = "0"
     return f"nlitool/{number} (rebuilds corpora for research on learner language)"
-
-
-USER_AGENT = _user_agent()
 
 
 class Reply(NamedTuple):
@@ -113,7 +113,7 @@ class Client:
         name = host_of(url)
         if name is None:
             raise Rejected(REFUSED)
-        headers = {"User-Agent": USER_AGENT, "Accept": "*/*", **(headers or {})}
+        headers = {"User-Agent": user_agent(), "Accept": "*/*", **(headers or {})}
         host, streak, failures = HOSTS[name], self._streaks[name], 0
         while True:
             async with self.locks[name, limit.name]:

@@ -9,7 +9,7 @@ from protego import Protego
 from corpora.manifest import Row
 from corpora.outcome import Page
 from scrapers.addresses import host_of, is_among
-from scrapers.client import USER_AGENT, Reply
+from scrapers.client import Reply, user_agent
 from scrapers.errors import DELETED, REFUSED, Failed, Gone, Rejected, captured_error
 from scrapers.options import MAX_REPLY_BYTES, Sources
 from scrapers.pacing import RateLimit, rate_limit
@@ -72,9 +72,9 @@ class Live(PageSource):
 
     async def _permission(self, origin: str, url: str) -> RateLimit:
         robots = await self.robots(origin)
-        if not robots.can_fetch(url, USER_AGENT):
+        if not robots.can_fetch(url, user_agent()):
             raise Rejected("robots")
-        if delay := min(robots.crawl_delay(USER_AGENT) or 0, LONGEST_CRAWL_DELAY):
+        if delay := min(robots.crawl_delay(user_agent()) or 0, LONGEST_CRAWL_DELAY):
             return RateLimit("pages", min(self.page_limit.rate or 1 / delay, 1 / delay))
         return self.page_limit
 
