@@ -4,7 +4,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from nlitool.cli.help import help_records
+from nlitool.cli.commands import help_records
 from nlitool.cli.main import app
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"

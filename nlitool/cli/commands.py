@@ -1,6 +1,8 @@
-"""The table of commands. A command is a function in one of this package's modules."""
+"""The table of commands, and their help pages. A command is a function in this package."""
 
 import inspect
+import re
+from collections import defaultdict
 from collections.abc import Callable
 from importlib import import_module
 from keyword import iskeyword
@@ -10,8 +12,10 @@ from typer import Typer
 from typer.core import TyperCommand, TyperGroup
 from typer.main import get_command
 
-from nlitool.cli.help import OptionsByGroup
 from nlitool.cli.options import with_groups_expanded
+
+TYPE = re.compile(r" <(list\S*|str|path)>$|(?<=int) range|(?<=float) range")
+LAST_GROUPS = {"Output": 1, "Report": 2, "Cores and clusters": 3}
 
 # Under each heading of the help: the commands, and the module that holds each.
 COMMANDS = {
@@ -29,20 +33,10 @@ COMMANDS = {
         "remove": "removing",
     },
     "Look at the texts": dict.fromkeys(["stats", "search", "audit", "contrast"], "analysis"),
-    "Score systems": {
-        "crosseval": "evaluating",
-        "evaluate": "evaluating",
-        "score": "evaluating",
-        "runs": "experiments",
-        "compare": "experiments",
-        "reproduce": "experiments",
-    },
-    "Train and use a model": {
-        "recipes": "models",
-        "train": "models",
-        "predict": "models",
-        "explain": "explaining",
-    },
+    "Score systems": dict.fromkeys(
+        ["crosseval", "evaluate", "score", "runs", "compare", "reproduce"], "evaluating"
+    ),
+    "Train and use a model": dict.fromkeys(["recipes", "train", "predict", "explain"], "models"),
 }
 # The function of `fetch lang8` is `fetch_lang8`.
 SUBCOMMANDS = {
@@ -52,6 +46,27 @@ SUBCOMMANDS = {
     ),
     "discover": ("Make a list of addresses, if you have none.", ["lang8", "news"]),
 }
+
+
+class OptionsByGroup(TyperCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        for heading, records in help_records(self, ctx).items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def help_records(command: Any, context: Any) -> dict[str, list[tuple[str, str]]]:
+    """Each parameter's spelling and help, by heading. The arguments come first."""
+    groups = defaultdict(list)
+    parameters = sorted(command.get_params(context), key=lambda p: p.param_type_name != "argument")
+    for parameter in parameters:
+        if record := parameter.get_help_record(context):
+            is_argument = parameter.param_type_name == "argument"
+            heading = getattr(parameter, "rich_help_panel", None) or "Options"
+            groups["Arguments" if is_argument else heading].append(
+                (TYPE.sub("", record[0]), record[1])
+            )
+    return dict(sorted(groups.items(), key=lambda group: LAST_GROUPS.get(group[0], 0)))
 
 
 class DeferredCommand(TyperCommand):

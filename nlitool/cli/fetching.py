@@ -13,7 +13,7 @@ from typer import Argument, Option
 import nlitool
 from corpora.errors import UsageError
 from corpora.store.connection import Store
-from nlitool.cli.help import OptionsByGroup
+from nlitool.cli.commands import OptionsByGroup
 from nlitool.cli.options import Db, Keywords, OptionsOf, Yes
 from nlitool.cli.output import Output, confirm, progress_bar, say
 from scrapers.options import Network, NewsSearch, Sources

@@ -21,7 +21,7 @@ from nlitool.evaluation.pool import Part, Pool, find_parts
 from nlitool.evaluation.results import CONTROLS, Evaluation
 from nlitool.evaluation.running import Runner
 from nlitool.parallel import Workers
-from nlitool.systems.prior import Prior
+from nlitool.systems.adaptation import Prior
 from nlitool.systems.recipes.loading import load_recipes
 from nlitool.systems.recipes.recipe import Recipe
 from nlitool.systems.system import Resources

@@ -19,14 +19,13 @@ from corpora.options import Option
 from corpora.sampling import numbered
 from corpora.store.connection import Store
 from nlitool.evaluation.breakdown import break_down, checked_key
-from nlitool.evaluation.jobs import pooled
 from nlitool.evaluation.options import BY, RunOptions
 from nlitool.evaluation.partition import Partition
 from nlitool.evaluation.prediction_files import read_predictions
 from nlitool.evaluation.repeating import description_of, partition_from
 from nlitool.evaluation.results import Evaluation
 from nlitool.evaluation.runs import keep
-from nlitool.evaluation.scoring import add_predictions, blank_scores, protocol_facts
+from nlitool.evaluation.scoring import add_predictions, blank_scores, pooled, protocol_facts
 from nlitool.evaluation.signature import texts_hash
 from nlitool.features.prepare import Preparation, prepare_texts
 from nlitool.systems.adaptation import with_shares

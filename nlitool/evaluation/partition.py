@@ -15,7 +15,7 @@ from nlitool.evaluation.families import SHARE_OF_TEXTS
 from nlitool.evaluation.options import Protocol
 from nlitool.evaluation.pairs import Pair
 from nlitool.evaluation.pool import NO_ROWS, UNLABELLED, Part, Pool
-from nlitool.systems.prior import Prior
+from nlitool.systems.adaptation import Prior
 from nlitool.systems.system import Labels, Rows
 
 Mask = NDArray[np.bool_]

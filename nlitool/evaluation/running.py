@@ -3,25 +3,74 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 
 from corpora.document import Document
 from corpora.store.connection import Store
-from nlitool.evaluation.jobs import Job, JobOutput, SharedInputs, run_job
 from nlitool.evaluation.partition import Fold, Partition
 from nlitool.evaluation.pool import NO_ROWS, Pool, union
 from nlitool.evaluation.results import Score, stage_name
 from nlitool.evaluation.runs import keep, take_kept_predictions
-from nlitool.evaluation.scoring import add_predictions, blank_scores
+from nlitool.evaluation.scoring import add_predictions, blank_scores, pooled
 from nlitool.features.hints import with_hints
 from nlitool.features.prepare import Preparation, prepare_documents
 from nlitool.parallel import Workers
-from nlitool.systems.adaptation import Adaptation
+from nlitool.systems.adaptation import Adaptation, Shares, adapt, background_means, with_shares
 from nlitool.systems.recipes.recipe import Recipe
-from nlitool.systems.system import Resources, Rows, blinded, share_work
+from nlitool.systems.system import BaseSystem, Resources, Rows, Scores, blinded, share_work
+
+JobOutput = tuple[dict[str, Scores], Sequence[Any]]
+"""The scores at each stage of adaptation, and each L1's top features."""
+
+
+@dataclass(frozen=True)
+class SharedInputs:
+    """What all jobs use, and a cluster is sent once. The prepared documents are found by row."""
+
+    systems: Sequence[BaseSystem]
+    labelled: Mapping[int, Document]
+    unlabelled: Mapping[int, Document]
+
+
+@dataclass(frozen=True)
+class Job:
+    """`system` is a place among the shared systems. With no `expected` shares, nothing adapts."""
+
+    system: int
+    fold: Fold
+    l1s: list[str]
+    adaptation: Adaptation
+    expected: Shares | None
+    seed: int
+    top_features: int
+
+
+def run_job(inputs: SharedInputs, job: Job) -> JobOutput:
+    """One system's work on one fold. It needs no store, so it runs alike here and on a cluster."""
+
+    def unlabelled(rows: Rows) -> list[Document]:
+        return [inputs.unlabelled[row] for row in rows.tolist()]
+
+    system, fold, test_set = inputs.systems[job.system], job.fold, unlabelled(job.fold.test)
+    system = system.for_test_texts(test_set)
+    training_rows = fold.train.tolist() if system.traits.needs_training else []
+    fitted = system.fit([inputs.labelled[row] for row in training_rows], job.l1s, job.seed)
+    offsets = background_means(fitted, unlabelled(fold.background)) if len(fold.background) else 0
+
+    def scores_of(documents: list[Document]) -> Scores:
+        return fitted.scores(documents) - offsets
+
+    stages = {"plain": (plain := pooled(scores_of(test_set), fold.units))}
+    if job.expected is not None:
+        if fold.development is not None:
+            guide = scores_of(unlabelled(fold.development))
+            stages["adapted"] = with_shares(plain, job.expected, guide)
+        else:
+            stages |= adapt(job.adaptation, fitted, test_set, plain, job.expected, job.seed)
+    return stages, system.top_features(fitted, job.top_features) if job.top_features else []
 
 
 def under_control(preparation: Preparation, control: str) -> Preparation:

@@ -11,9 +11,9 @@ from nlitool.evaluation.cautions import Cautions
 from nlitool.evaluation.partition import DEFAULT_FOLDS, Partition
 from nlitool.evaluation.results import Predictions, Score, stage_name
 from nlitool.evaluation.signature import family_facts, partition_facts, sign
-from nlitool.systems.bias import softmax
+from nlitool.systems.adaptation import softmax
 from nlitool.systems.recipes.recipe import Recipe
-from nlitool.systems.system import Scores, best_labels, scored_rows
+from nlitool.systems.system import Rows, Scores, best_labels, scored_rows
 
 
 def blank_scores(partition: Partition, recipes: Sequence[Recipe]) -> list[Score]:
@@ -77,6 +77,17 @@ def protocol_facts(partition: Partition) -> dict[str, Any]:
         "families": sorted({part.corpus.family for part in pair.trained_on}),
     }
     return {name: list(fact) if isinstance(fact, tuple) else fact for name, fact in facts.items()}
+
+
+def pooled(scores: Scores, units: Rows) -> Scores:
+    """The mean scores of the texts of each unit. It abstains only if all its texts do."""
+    if units.max() + 1 == len(units):
+        return scores
+    is_scored = scored_rows(scores)
+    sums = np.zeros((units.max() + 1, scores.shape[1]))
+    np.add.at(sums, units[is_scored], scores[is_scored])
+    counts = np.bincount(units, is_scored)
+    return sums / np.where(counts, counts, np.nan)[:, None]
 
 
 def add_predictions(score: Score, folds: Sequence[Mapping[str, Scores]], control: str = "") -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from pydantic import PositiveFloat
 
-from nlitool.systems.bias import RULED_OUT, softmax
+from nlitool.systems.adaptation import RULED_OUT, softmax
 from nlitool.systems.held_out import HeldOut
 from nlitool.systems.system import Rows, Scores, scored_rows
 

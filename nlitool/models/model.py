@@ -15,8 +15,13 @@ from corpora.sampling import cap
 from nlitool.features.prepare import prepare_documents
 from nlitool.models.calibration import Calibration
 from nlitool.models.novelty import Novelty, WordProfile
-from nlitool.systems.adaptation import FEWEST_FOR_EACH_L1, adapt, background_means, is_too_small
-from nlitool.systems.bias import Shares
+from nlitool.systems.adaptation import (
+    FEWEST_FOR_EACH_L1,
+    Shares,
+    adapt,
+    background_means,
+    is_too_small,
+)
 from nlitool.systems.held_out import HeldOut, split_writers, tokens_of
 from nlitool.systems.recipes.recipe import Recipe
 from nlitool.systems.system import BaseFitted, Resources, Scores, best_labels, blinded, share_work

@@ -24,8 +24,7 @@ from nlitool.features.word import find_words
 from nlitool.models.model import Model, as_documents
 from nlitool.models.model_file import load_model
 from nlitool.parallel import Workers
-from nlitool.systems.bias import Shares
-from nlitool.systems.prior import Prior, PriorSource
+from nlitool.systems.adaptation import Prior, PriorSource, Shares
 from nlitool.systems.recipes.loading import (
     AnyRecipe,
     RecipeSource,

@@ -13,7 +13,7 @@ from corpora.errors import NliError
 from corpora.sampling import cap, writer_folds
 from nlitool.features.extraction import Extractor
 from nlitool.features.prepare import Preparation, prepare_documents, prepare_texts
-from nlitool.systems.bias import softmax
+from nlitool.systems.adaptation import softmax
 from nlitool.systems.held_out import labels_of
 from nlitool.systems.recipes.recipe import Recipe, read_recipe
 from nlitool.systems.settings import Mistake, as_table, read_section, read_value

@@ -16,8 +16,14 @@ from corpora.store.corpus import find_corpora
 from corpora.store.selected import Selected, fingerprint
 from nlitool.evaluation.options import Protocol, corpus_and_splits
 from nlitool.evaluation.repeating import description_of, parts_named
-from nlitool.evaluation.reproduction.paper import Cell, Paper, PaperTable, RecordedRun
-from nlitool.evaluation.reproduction.sources import EVERYTHING, Source
+from nlitool.evaluation.reproduction.paper import (
+    EVERYTHING,
+    Cell,
+    Paper,
+    PaperTable,
+    RecordedRun,
+    Source,
+)
 from nlitool.evaluation.results import Score
 from nlitool.evaluation.run_list import RunList
 from nlitool.systems.recipes.loading import FILE_OPTIONS

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isclose
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from corpora.errors import NliError, UsageError
 from corpora.grouping import grouped
@@ -22,12 +23,19 @@ from nlitool.evaluation.partition import NotScorable, Partition
 from nlitool.evaluation.pool import Part, Pool
 from nlitool.evaluation.repeating import partition_from
 from nlitool.evaluation.reproduction.experiment_file import load_experiment
-from nlitool.evaluation.reproduction.figures import Figure, Reproduction
-from nlitool.evaluation.reproduction.paper import Cell, Paper, RecordedRun, load_paper
-from nlitool.evaluation.reproduction.sources import EVERYTHING, Holding, choose_corpora
-from nlitool.evaluation.results import CONTROLS
+from nlitool.evaluation.reproduction.paper import (
+    EVERYTHING,
+    Cell,
+    Holding,
+    Paper,
+    RecordedRun,
+    choose_corpora,
+    load_paper,
+)
+from nlitool.evaluation.results import CONTROLS, Score, signature_fields
 from nlitool.evaluation.running import Runner
 from nlitool.parallel import Workers
+from nlitool.result import Result
 from nlitool.systems.recipes.recipe import Recipe, check_recipe, names_code
 from nlitool.systems.system import Resources
 
@@ -45,6 +53,69 @@ USE = Option(
     parse=lambda typed: parse_pairs(",".join(typed), "`use=`", "lang8=mine"),
 )
 MRC = Option("Your copy of mrc2.dct, the MRC Psycholinguistic Database.", "FILE", typed_as=Path)
+
+
+@dataclass
+class Figure:
+    """`ours` is None where the store `lacks` something. `absent_l1s` make it an easier task."""
+
+    cell: Cell
+    lacks: list[str]
+    ours: float | None = None
+    score: Score | None = None
+    absent_l1s: list[str] = field(default_factory=list)
+
+    @property
+    def same(self) -> bool | None:
+        """For a figure of an experiment file that was rerun, whether it came out the same."""
+        if not self.cell.run or self.ours is None:
+            return None
+        return isclose(self.ours, self.cell.published, abs_tol=1e-6)
+
+    @property
+    def changed(self) -> list[str]:
+        """The fields in which our signature differs from that in the experiment file."""
+        if not self.cell.run or not self.score:
+            return []
+        theirs, ours = signature_fields(self.cell.run.signature), self.score.signed
+        return [name for name in theirs | ours if theirs.get(name) != ours.get(name)]
+
+    def to_json(self) -> dict[str, Any]:
+        found = {key: getattr(self.cell, key) for key in ("table", "row", "column", "published")}
+        found |= {"ours": self.ours, "lacks": self.lacks, "absent_l1s": self.absent_l1s}
+        found |= {"same": self.same, "changed": self.changed} if self.cell.run else {}
+        of_run = ("run", "l1s", "texts", "training_texts", "signature") if self.score else ()
+        return found | {key: getattr(self.score, key) for key in of_run}
+
+
+@dataclass
+class Reproduction(Result):
+    paper: Paper
+    holdings: Mapping[str, Holding]
+    figures: list[Figure]
+
+    @property
+    def same(self) -> bool | None:
+        """For an experiment file, whether every figure was rerun and came out the same."""
+        return all(figure.same for figure in self.figures) if self.paper.is_experiment else None
+
+    def corpora(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "key": key,
+                "title": source.title,
+                "corpus": holding.corpus.name if holding else None,
+                "documents": len(holding.documents) if holding else None,
+                "published_documents": source.documents,
+            }
+            for key, source in self.paper.needed_sources.items()
+            for holding in [self.holdings.get(key)]
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        figures = [figure.to_json() for figure in self.figures]
+        found = {"paper": self.paper.name, "corpora": self.corpora(), "figures": figures}
+        return found | ({"same": self.same} if self.paper.is_experiment else {})
 
 
 def reproduce(

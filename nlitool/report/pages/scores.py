@@ -17,9 +17,9 @@ from nlitool.report.pages.methods import citations, methods_section
 from nlitool.report.pages.top_features import rare_features, top_features_section
 from nlitool.report.table import Interval, Table, cell_text
 from nlitool.report.tables import scores as tables
+from nlitool.report.tables.evaluation import systems_tables
 from nlitool.report.tables.naming import system_names, with_dagger
 from nlitool.report.tables.scores import MAIN_STAGES
-from nlitool.report.tables.systems import systems_tables
 
 MOST_FIGURES = 20
 """Of one kind. The tables hold every score."""

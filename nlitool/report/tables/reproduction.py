@@ -1,8 +1,8 @@
 """Our figures beside those of a paper or an experiment file."""
 
 from corpora.grouping import grouped
-from nlitool.evaluation.reproduction.figures import Figure, Reproduction
 from nlitool.evaluation.reproduction.paper import PaperTable
+from nlitool.evaluation.reproduction.rerun import Figure, Reproduction
 from nlitool.report.table import Cell, Table
 from nlitool.report.tables.scores import LEGEND
 

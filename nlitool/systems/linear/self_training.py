@@ -9,7 +9,7 @@ most closely with one predicted L1.
 import numpy as np
 from scipy.sparse import csr_array
 
-from nlitool.systems.bias import Shares, shifts, softmax
+from nlitool.systems.adaptation import Shares, shifts, softmax
 from nlitool.systems.linear.examples import Examples
 from nlitool.systems.linear.settings import Group, LinearSettings, Weighting
 from nlitool.systems.linear.vectorizer import fit_vectorizer

@@ -8,7 +8,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from nlitool import load_recipe
-from nlitool.report.pages.recipe_prose import describe_recipe
+from nlitool.report.pages.methods import describe_recipe
 from tests.nlitool.stocking import stock
 from tests.prose import prose
 

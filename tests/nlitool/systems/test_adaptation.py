@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpora.errors import UsageError
-from nlitool.systems.bias import shifts
-from nlitool.systems.prior import Prior
+from nlitool.systems.adaptation import Prior, shifts
 from tests import learners
 
 
