@@ -5,9 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corpora.document import Document
 from corpora.errors import NliError
@@ -26,7 +27,6 @@ from nlitool.models.model import Model
 from nlitool.models.model_file import load_model
 from nlitool.parallel import Workers
 from nlitool.result import Result
-from nlitool.systems.linear.rows import document_frequencies
 from nlitool.systems.linear.vectorizer import unweighted
 from nlitool.systems.system import Rows, Scores
 
@@ -99,11 +99,13 @@ def explain(
         excess = (means - means.mean(axis=1, keepdims=True)).clip(0)
         weights[columns] += coefficients[:, list(map(model.l1s.index, present))] * excess
     weights = inspection.pooled(weights)
-    counts = document_frequencies(inspection.examples, inspection.matrix.extractions)
+    tops = [inspection.top(of_l1, top) for of_l1 in weights.T]
+    texts_with = _texts_with(inspection, np.unique(np.concatenate(tops)))
     marks = {}
     for label, l1 in enumerate(present):
-        texts = np.flatnonzero(labels == label)
-        marks[l1] = _top_features(inspection, texts, weights[:, label], counts, top, examples)
+        candidates = {column: texts_with[column] for column in tops[label].tolist()}
+        is_of_l1 = labels == label
+        marks[l1] = _top_features(inspection, candidates, is_of_l1, weights[:, label], examples)
 
     effects = {member.name: member.effect.std() for member in inspection.members if member.name}
     total = sum(effects.values()) or 1
@@ -131,23 +133,31 @@ def _texts_of_its_l1s(
     return [documents[row] for row in cap(l1s, MOST_TEXTS_OF_AN_L1, seed=0)]
 
 
-def _texts_with(inspection: Inspection, texts: Rows, columns: Rows) -> dict[int, list[int]]:
-    """For each column that some of the texts have, those texts."""
+def _texts_with(inspection: Inspection, columns: Rows) -> dict[int, Rows]:
+    """For each column, the texts in which its value is not 0."""
     settings, matrix = inspection.settings, inspection.matrix
-    has = np.zeros((len(texts), len(columns)), bool)
+    has = np.zeros((len(inspection.documents), len(columns)), bool)
     for group in np.unique(matrix.origins[columns]):
         vectorizer = unweighted(settings, settings.groups[group], matrix)
-        batches = vectorizer.transform_in_batches(inspection.examples[texts])
+        batches = vectorizer.transform_in_batches(inspection.examples)
         has |= np.vstack([rows[:, columns].toarray() != 0 for rows in batches])
-    found = zip(columns.tolist(), has.T, strict=True)
-    return {column: texts[is_in].tolist() for column, is_in in found if is_in.any()}
+    return dict(zip(columns.tolist(), map(np.flatnonzero, has.T), strict=True))
 
 
 def _top_features(
-    inspection: Inspection, texts: Rows, weights: Scores, counts: Any, top: int, examples: int
+    inspection: Inspection,
+    candidates: dict[int, Rows],
+    is_of_l1: NDArray[np.bool_],
+    weights: Scores,
+    examples: int,
 ) -> list[TopFeature]:
-    documents = inspection.documents
-    texts_with = _texts_with(inspection, texts, inspection.top(weights, top))
+    """`candidates` has the top columns of one L1, each with the texts of any L1 that have it."""
+    documents, l1_texts = inspection.documents, int(is_of_l1.sum())
+    texts_with = {
+        column: texts[is_of_l1[texts]].tolist()
+        for column, texts in candidates.items()
+        if is_of_l1[texts].any()
+    }
     quoted, columns_in = {}, defaultdict(list)
     for column, having in texts_with.items():
         by_writer = {documents[text].author or text: text for text in having}
@@ -165,8 +175,8 @@ def _top_features(
             feature=found[quoted[column][0], column].name,
             group=found[quoted[column][0], column].group,
             weight=100 * float(weights[column] / largest),
-            own=100 * len(having) / len(texts),
-            others=100 * (int(counts[column]) - len(having)) / (len(documents) - len(texts)),
+            own=100 * len(having) / l1_texts,
+            others=100 * (len(candidates[column]) - len(having)) / (len(documents) - l1_texts),
             examples=[
                 Example(documents[text].corpus, documents[text].id, found[text, column].context)
                 for text in quoted[column][:examples]

@@ -95,6 +95,17 @@ def test_parsed_features_and_measures_have_names(cli):
     assert all(re.fullmatch(r"\w+\(\S+, \S+\)", arc) for arc in arcs)
 
 
+def test_a_text_in_which_a_measure_is_zero_does_not_have_it(cli):
+    rows = corpus("a", 8, signal=0, words=15)
+    for row in rows:
+        row["text"] += ". This is the best and the biggest one." if row["l1"] == "French" else "."
+    load(cli, "a", rows)
+    Path("r.toml").write_text("[features.complexity]")
+    found = cli("explain", "--recipe", "r.toml", "--min-texts", 1, "--top", 100, "--json").json
+    [superlatives] = [mark for mark in found["l1s"]["French"] if mark["feature"] == "JJS per word"]
+    assert superlatives["own"] == 100 and superlatives["others"] < 50
+
+
 def test_mistakes(cli, texts):
     cli("train", "-o", "model")
     load(cli, "far", corpus("far", 2, l1s=("Thai", "French")))
