@@ -24,15 +24,15 @@ L1_COLUMNS = ("l1", "prediction", "predicted", "predictedl1", "pred", "label")
 SMALLEST_PROBABILITY = 1e-9
 
 
-def write_predictions(result: Evaluation, path: str | os.PathLike[str]) -> None:
+def write_predictions(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
     """Write a CSV row for each test text of each score that `crosseval` or `runs` returned.
 
     A row has the true L1, the prediction at each stage, what is known of the text, and the
     probability of each L1.
     """
-    all_stages = (stage for score in result.scores for stage in score.predictions.predicted)
+    all_stages = (stage for score in evaluation.scores for stage in score.predictions.predicted)
     controls = [s for s in dict.fromkeys(all_stages) if s not in ("plain", "bias", "adapted")]
-    l1s = sorted({l1 for score in result.scores for l1 in score.l1s})
+    l1s = sorted({l1 for score in evaluation.scores for l1 in score.l1s})
     columns = ["recipe", "train", "test", "repeat", "id", "l1", "plain", "bias", "adapted"]
     columns += [*controls, "writer", "length", "proficiency", "prompt", "training_texts", "run"]
     with (
@@ -41,7 +41,7 @@ def write_predictions(result: Evaluation, path: str | os.PathLike[str]) -> None:
     ):
         table = csv.DictWriter(file, [*columns, *(f"p_{l1}" for l1 in l1s)])
         table.writeheader()
-        for score in result.scores:
+        for score in evaluation.scores:
             table.writerows(_row(score, entry) for entry in range(len(score.predictions.ids)))
 
 
@@ -63,11 +63,11 @@ def _row(score: Score, entry: int) -> dict[str, object]:
     return row | {column: guard_cell(text) for column, text in texts.items()}
 
 
-def write_submission(result: Evaluation, path: str | os.PathLike[str]) -> None:
+def write_submission(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
     """Write the 2013 shared task's format: a line such as `101.txt,CHI` for each test text."""
-    if len(result.scores) != 1 or result.scores[0].protocol.get("per_writer"):
+    if len(evaluation.scores) != 1 or evaluation.scores[0].protocol.get("per_writer"):
         raise NliError("A submission holds one score's predictions, with one for each text.")
-    [score] = result.scores
+    [score] = evaluation.scores
     codes = [TASK_CODES.get(l1.code, l1.code.upper()) for l1 in map(require_l1, score.l1s)] + [""]
     ids, predicted = score.predictions.ids[: score.texts], score.predictions.predicted
     with (
