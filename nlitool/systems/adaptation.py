@@ -14,10 +14,10 @@ from corpora.selection import parse_pairs
 from nlitool.systems.system import BaseFitted, Scores, scored_rows
 
 PriorSource = str | Mapping[str, float] | None
-EXAMPLE_PRIOR = "Japanese=0.5,Korean=0.2"
-
 Shares = Scores
 
+EXAMPLE = "Japanese=0.5,Korean=0.2"
+"""A prior, for messages."""
 COOLING = np.geomspace(1, 0.002, 120)
 RULED_OUT = -1e6
 
@@ -40,9 +40,7 @@ class Prior:
             return cls()
         if isinstance(source, str) and source.strip().lower() == "uniform":
             return cls({}, True)
-        pairs = (
-            parse_pairs(source, "`prior=`", EXAMPLE_PRIOR) if isinstance(source, str) else source
-        )
+        pairs = parse_pairs(source, "`prior=`", EXAMPLE) if isinstance(source, str) else source
         return cls({require_l1(name): _share(str(share)) for name, share in pairs.items()}, True)
 
     def _name_among(self, l1: L1, l1s: Sequence[str]) -> str:
@@ -76,9 +74,7 @@ def _share(text: str) -> float:
     except ValueError:
         share = -1
     if share < 0 or not isfinite(share):
-        raise UsageError(
-            f"`prior=` has the share {text!r}. Write it like {EXAMPLE_PRIOR}, or uniform."
-        )
+        raise UsageError(f"`prior=` has the share {text!r}. Write it like {EXAMPLE}, or uniform.")
     return share
 
 
