@@ -29,7 +29,8 @@ def _watched(function):
 def dask_setup(worker):
     sys.modules["torch"] = None  # spaCy would take seconds to import it
     sys.addaudithook(_refuse_stores)
-    from nlitool.evaluation import jobs
+    from nlitool.evaluation import running
     from nlitool.features import extraction
 
-    extraction._parse, jobs.run_job = _watched(extraction._parse), _watched(jobs.run_job)
+    extraction._parse = _watched(extraction._parse)
+    running.run_job = _watched(running.run_job)
