@@ -10,10 +10,10 @@ from typing import Any
 
 from corpora.document import Document
 from corpora.errors import NliError
+from corpora.readers.paths import ABOUT_THE_CORPUS
 from corpora.readers.reading import split_named
 from corpora.spreadsheet import guard_row
 from corpora.writers.card import Shipment
-from corpora.writers.names import FileNames, safe_name
 from corpora.writers.rows import COLUMNS, flat_row
 
 TASK_CODES = {"zho": "CHI", "fra": "FRE", "deu": "GER"}
@@ -24,6 +24,31 @@ HEADER_IN_2017 = ("test_taker_id", "speech_prompt", "essay_prompt", "L1")
 
 TOKEN = re.compile(r"\w+(?=n['’]t\b)|n['’]t\b|(?<=\w)['’]\w+|\w+(?:-\w+|[.,:]\d+)*|[.!?]+|\S")
 SENTENCE_END = re.compile(r"(?<=[.!?]) ")
+
+LONGEST_NAME = 100
+RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)($|\.)", re.IGNORECASE)
+
+
+def safe_name(wanted: str) -> str:
+    """One part of a path that is valid, and not hidden, on every system."""
+    name = re.sub(
+        r"^[. +-]|[^\w .+-]|[. ]$", "_", wanted.encode()[:LONGEST_NAME].decode(errors="ignore")
+    )
+    reserved = RESERVED_ON_WINDOWS.match(name) or ABOUT_THE_CORPUS.match(name)
+    return "_" + name if reserved or not name else name
+
+
+class FileNames:
+    """Hands out safe names that differ by more than letter case or leading zeros."""
+
+    def __init__(self) -> None:
+        self._uses: dict[str, int] = {}
+
+    def stem(self, id: str) -> str:
+        name = safe_name(id.removesuffix(".txt"))
+        key = name.casefold().lstrip("0")
+        uses = self._uses[key] = self._uses.get(key, 0) + 1
+        return name if uses == 1 else f"{name}~{uses}"  # no safe name holds a tilde
 
 
 def _write_text(path: Path, text: str) -> None:

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from corpora.errors import NliError, UsageError
+from corpora.errors import UsageError
 from corpora.progress import Progress, silent
 from corpora.selection import Names, split_names
 from corpora.store.connection import Store
@@ -16,7 +16,7 @@ from corpora.store.documents import find_document
 from corpora.store.merge import merge_corpus, remember_removals, their_removals
 from corpora.store.removal import carry_out, scrub
 from corpora.store.update import OnConflict
-from nlitool.datasets.removing import Ask
+from nlitool.datasets.removing import Ask, refuse
 from nlitool.result import Result
 
 COUNTS = ("added", "same", "different", "removed")
@@ -38,17 +38,13 @@ class Merged(Result):
         }
 
 
-def _refuse(question: str) -> None:
-    raise NliError(f"{question} To agree, pass ask=None.")
-
-
 def merge(
     store: Store,
     others: Iterable[str | os.PathLike[str]],
     corpora: Names = (),
     *,
     on_conflict: OnConflict | str = OnConflict.STOP,
-    ask: Ask | None = _refuse,
+    ask: Ask | None = refuse,
     progress: Progress = silent,
 ) -> Merged:
     """Add the documents, outcomes and kept pages of other stores: all of them, or none.

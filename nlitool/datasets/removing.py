@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from corpora.errors import UsageError
+from corpora.errors import NliError, UsageError
 from corpora.store.connection import Store
 from corpora.store.removable import of_documents, of_writers, whole_corpus
 from corpora.store.removal import (
@@ -34,6 +34,11 @@ class Removed(Result):
     corpora: dict[str, int]
     writers: tuple[str, ...]
     runs: list[int]
+
+
+def refuse(question: str) -> None:
+    """What a call from Python says to spending or removing, unless it is told otherwise."""
+    raise NliError(f"{question} To agree, pass ask=None.")
 
 
 def remove_corpus(store: Store, corpus: str, *, ask: Ask | None = None) -> Removed:

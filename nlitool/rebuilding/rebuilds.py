@@ -14,9 +14,14 @@ from corpora.l1 import find_l1, macrolanguage
 from corpora.options import Option
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, find_corpora
-from corpora.store.holdings import Holding, manifest_rows, read_holdings
 from corpora.store.listing import l1_name
-from corpora.store.outcomes import extractor_versions, row_outcomes
+from corpora.store.outcomes import (
+    Holding,
+    extractor_versions,
+    manifest_rows,
+    read_holdings,
+    row_outcomes,
+)
 from corpora.store.removal import is_removed
 from corpora.text import text_hash
 from nlitool.rebuilding.status import Breakdown

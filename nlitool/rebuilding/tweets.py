@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from corpora import regions
 from corpora.document import Document
-from corpora.errors import NliError, UsageError
+from corpora.errors import UsageError
 from corpora.manifest import Row, read_manifest
 from corpora.options import Option
 from corpora.outcome import REMOVED, Attempt, Outcome
@@ -23,7 +23,7 @@ from corpora.store.ledger import Ledger, mark_unstored
 from corpora.store.listing import CHANGED, find_row, numbered_row
 from corpora.store.removal import Key, Removal, carry_out, is_removed, scrub, with_translations
 from corpora.store.selected import Selected
-from nlitool.datasets.removing import Ask
+from nlitool.datasets.removing import Ask, refuse
 from nlitool.rebuilding.fetching import Fetched, fetched
 from nlitool.rebuilding.status import known_reasons
 from scrapers.errors import DELETED
@@ -37,11 +37,6 @@ from scrapers.sources.x import API, XApi, open_x
 DOLLARS_A_POST, DOLLARS_A_WRITER = 0.005, 0.01
 
 log = logging.getLogger("nlitool")
-
-
-def refuse(question: str) -> None:
-    """What a call from Python says to spending or removing, unless it is told otherwise."""
-    raise NliError(f"{question} To agree, pass ask=None.")
 
 
 def fetch_tweets(

@@ -12,6 +12,7 @@ from corpora.errors import NliError
 from nlitool.features.extraction import Extraction, Extractor, versions
 from nlitool.features.matrix import Matrix, build_matrix
 from nlitool.features.prepare import Preparation
+from nlitool.systems.held_out import labels_of
 from nlitool.systems.linear.background import bundled_background
 from nlitool.systems.linear.classifier import LinearClassifier
 from nlitool.systems.linear.ensemble import AnyClassifier, Routed, Stack, fit_classifier
@@ -116,10 +117,9 @@ class LinearSystem(BaseSystem):
         test, background = self.test_documents, self._background(documents)
         examples = self.source.examples([*documents, *test, *background], self.linear.extractions())
         part = np.repeat([0, 1, 2], [len(documents), len(test), len(background)])
-        label_of: dict[str | None, int] = {l1: label for label, l1 in enumerate(l1s)}
         training = TrainingSet(
             examples=examples[part == 0],
-            labels=np.array([label_of[document.l1] for document in documents]),
+            labels=labels_of(documents, l1s),
             l1_count=len(l1s),
             seed=seed,
             test_examples=examples[part == 1] if test else None,

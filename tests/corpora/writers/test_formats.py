@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 
 from corpora.document import Document
 from corpora.spreadsheet import guard_row, unguard_cell
-from corpora.writers.folders import tokenized
-from corpora.writers.names import FileNames
+from corpora.writers.folders import FileNames, tokenized
 from corpora.writers.rows import COLUMNS, flat_row, write_delimited
 from tests.corpora.writers.stores import essays, import_rows
 
