@@ -76,7 +76,7 @@ def _post(post: Mapping[str, Any], place: Mapping[str, Any] | None) -> Post:
         text,
         str(writer) if writer else None,
         read_day(post.get("created_at")),
-        str(post.get("lang") or ""),
+        str(post.get("lang") or "").strip().lower(),
         find_region(place.get("full_name")) if place and in_india else None,
         bool(post.get("retweeted_status"))
         or (bool(cited) and any(other.get("type") in ("retweeted", "reposted") for other in cited)),

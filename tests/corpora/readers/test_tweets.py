@@ -36,7 +36,7 @@ RECORDS = [
     old(2, "cut…", extended_tweet={"full_text": "this is the whole of what they said"}),
     old(3, "what they said is not my own", retweeted_status={"id_str": "5"}),
     old(4, "RT @ravi: what they said is not my own"),
-    old(5, "I think that you have it right RT @ravi: somebody else's words"),
+    old(5, "I think that you have it right RT @ravi: somebody else's words", lang="EN"),
     old(6, "aaj the mausam and you bahut accha hai that", lang="hi"),
     old(7, "@ravi https://t.co/x"),
     {"delete": {"status": {"id_str": "9"}}},
