@@ -1,6 +1,6 @@
 """Which documents a command reads, and what it calls their L1s."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, ClassVar
@@ -19,6 +19,14 @@ def split_names(names: str | Iterable[str]) -> list[str]:
     """Names given as a list or separated by commas."""
     parts = names.split(",") if isinstance(names, str) else names
     return [part.strip() for part in parts if part.strip()]
+
+
+def corpus_and_splits(part: str, corpora: Collection[str]) -> tuple[str, tuple[str, ...]]:
+    """Read `toefl11:train+dev`. The name of one of the `corpora` may hold a colon itself."""
+    if part in corpora or ":" not in part:
+        return part, ()
+    corpus, _, splits = part.rpartition(":")
+    return corpus, tuple(filter(None, splits.lower().split("+")))
 
 
 def parse_pairs(text: str, option: str, example: str) -> dict[str, str]:

@@ -7,11 +7,12 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import product
 from typing import NamedTuple
 
 from corpora.document import Document
+from corpora.selection import corpus_and_splits
 from corpora.store.connection import WAIT_SECONDS, Store, among
+from corpora.store.corpus import find_corpora
 from corpora.store.documents import find_document, flag_duplicates
 from corpora.store.identity import is_distinctive, text_id
 
@@ -118,11 +119,12 @@ def equal_texts(store: Store, keys: list[Key]) -> list[Key]:
 def runs_scoring(store: Store, keys: list[Key]) -> list[int]:
     """The runs that hold the id and L1 of one of these documents."""
     sought, found = set(keys), []
+    corpora = {corpus.name for corpus in find_corpora(store)}
     for number, score, predictions in store.db.execute(
         "SELECT number, score, predictions FROM runs"
     ):
-        test = json.loads(score)["test"]  # a corpus, or `corpus:split`
-        scored = product((test, test.rpartition(":")[0]), json.loads(predictions)["ids"])
+        corpus, _ = corpus_and_splits(json.loads(score)["test"], corpora)
+        scored = ((corpus, id) for id in json.loads(predictions)["ids"])
         if not sought.isdisjoint(scored):
             found.append(number)
     return found

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from corpora.errors import NliError, UsageError
 from corpora.options import Option
+from corpora.selection import corpus_and_splits
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from nlitool.evaluation.measures import percent, writer_interval
-from nlitool.evaluation.options import corpus_and_splits
 from nlitool.evaluation.results import Score
 from nlitool.evaluation.runs import recall
 from nlitool.result import Result

@@ -1,7 +1,7 @@
 """The options of `crosseval` and `evaluate`, for the library and the command line alike."""
 
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
@@ -41,14 +41,6 @@ BACKGROUND = Option(
     ADAPTATION,
     typed_as=list[str],
 )
-
-
-def corpus_and_splits(part: str, corpora: Collection[str]) -> tuple[str, tuple[str, ...]]:
-    """Read `toefl11:train+dev`. The name of one of the `corpora` may hold a colon itself."""
-    if part in corpora or ":" not in part:
-        return part, ()
-    corpus, _, splits = part.rpartition(":")
-    return corpus, tuple(filter(None, splits.lower().split("+")))
 
 
 @checks_keywords

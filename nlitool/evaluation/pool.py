@@ -14,7 +14,7 @@ from corpora.l1 import find_l1
 from corpora.namesakes import writer_identities
 from corpora.overlap import Sketches, overlapping, sketch
 from corpora.sampling import numbered
-from corpora.selection import Names, Selection, split_names
+from corpora.selection import Names, Selection, corpus_and_splits, split_names
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, find_corpora
 from corpora.store.selected import Selected, fingerprint
@@ -41,16 +41,13 @@ class Part:
 def find_parts(store: Store, names: Names) -> list[Part]:
     known, parts = {corpus.name for corpus in find_corpora(store)}, []
     for name in split_names(",".join(split_names(names))):
-        corpus, splits = name, ""
-        if ":" in name and name not in known:
-            corpus, _, splits = name.rpartition(":")
+        corpus, splits = corpus_and_splits(name, known)
         if len(corpus) > 3 and corpus.lower() not in map(str.lower, known) and find_l1(corpus):
             raise UsageError(
                 f"{corpus} is a language, not a corpus of this store. Give L1s with no spaces "
                 f'between them, as in `l1s="French,{corpus}"`.'
             )
-        wanted = tuple(filter(None, splits.lower().split("+")))
-        parts.append(Part(find_corpora(store, [corpus])[0], wanted))
+        parts.append(Part(find_corpora(store, [corpus])[0], splits))
     return list(dict.fromkeys(parts))
 
 

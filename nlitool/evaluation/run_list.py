@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Annotated, Any
 
 from corpora.errors import UsageError
-from corpora.selection import Selection
+from corpora.selection import Selection, corpus_and_splits
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from corpora.store.runs import documents_without_texts, run_numbers
 from nlitool.evaluation.breakdown import break_down, checked_key
 from nlitool.evaluation.comparison import compare_scores
-from nlitool.evaluation.options import BY, corpus_and_splits
+from nlitool.evaluation.options import BY
 from nlitool.evaluation.results import Evaluation, Score
 from nlitool.evaluation.runs import recall
 from nlitool.result import as_json

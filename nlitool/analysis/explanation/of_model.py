@@ -15,12 +15,11 @@ from corpora.errors import NliError
 from corpora.options import Option
 from corpora.progress import Progress, silent
 from corpora.sampling import cap
-from corpora.selection import Selection
+from corpora.selection import Selection, corpus_and_splits
 from corpora.store.annotations import AnnotationCache
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from nlitool.analysis.explanation.inspection import Inspection, Top
-from nlitool.evaluation.options import corpus_and_splits
 from nlitool.evaluation.pool import Pool, find_parts
 from nlitool.features.extraction import Extractor
 from nlitool.models.model import Model

@@ -11,10 +11,11 @@ import tomli_w
 from corpora.errors import NliError, UsageError
 from corpora.files.destination import OutputKind, begins_with, replacing
 from corpora.files.text import read_text
+from corpora.selection import corpus_and_splits
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from corpora.store.selected import Selected, fingerprint
-from nlitool.evaluation.options import Protocol, corpus_and_splits
+from nlitool.evaluation.options import Protocol
 from nlitool.evaluation.repeating import description_of, parts_named
 from nlitool.evaluation.reproduction.paper import (
     EVERYTHING,

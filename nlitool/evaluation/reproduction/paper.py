@@ -12,11 +12,11 @@ from corpora.document import Document
 from corpora.errors import UsageError, suggestion
 from corpora.l1 import L1, find_l1
 from corpora.regions import region_l1
-from corpora.selection import Selection
+from corpora.selection import Selection, corpus_and_splits
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, find_corpora
 from corpora.store.selected import Selected, fingerprint
-from nlitool.evaluation.options import Protocol, corpus_and_splits
+from nlitool.evaluation.options import Protocol
 from nlitool.evaluation.repeating import parts_named
 from nlitool.systems.recipes.loading import load_recipe
 from nlitool.systems.recipes.recipe import Recipe

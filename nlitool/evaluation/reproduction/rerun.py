@@ -14,10 +14,10 @@ from corpora.grouping import grouped
 from corpora.l1 import parse_l1s
 from corpora.options import Option
 from corpora.progress import Progress, silent
-from corpora.selection import parse_pairs, split_names
+from corpora.selection import corpus_and_splits, parse_pairs, split_names
 from corpora.store.connection import Store
 from nlitool.evaluation.evaluating import resources_for
-from nlitool.evaluation.options import Agreement, corpus_and_splits
+from nlitool.evaluation.options import Agreement
 from nlitool.evaluation.pairs import Pair
 from nlitool.evaluation.partition import NotScorable, Partition
 from nlitool.evaluation.pool import Part, Pool

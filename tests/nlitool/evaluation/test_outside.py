@@ -207,5 +207,6 @@ def test_a_colon_in_a_corpus_name_does_not_start_a_split(cli):
     assert found["same"] and [each["corpus"] for each in found["corpora"]] == ["icle:2002"]
 
     cli("remove", "icle", "--yes")
+    assert len(cli("runs", "--json").json["runs"]) == 2
     cli("train", "icle:2002", "-o", "m.model")
     assert cli("explain", "m.model", "--json").json["texts"] == found["corpora"][0]["documents"]
