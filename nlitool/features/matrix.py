@@ -85,23 +85,23 @@ def build_matrix(
     is_large = sum(len(document.text) for document in documents) > WORTH_PROCESSES
     for parser in dict.fromkeys(source.parser for source in sources):
         alike = [source for source in sources if source.parser == parser]
-        batches, first = extractor.batches(documents, alike), 0
+        batches, done = extractor.batches(documents, alike), 0
         apart = is_large and any(FEATURES[source.type].slow for source in alike)
         for count, found in extractor.workers.local.imap(partial(_extract, alike), batches, apart):
             for source, findings in zip(alike, found, strict=True):
                 if isinstance(findings, Occurrences):
                     blocks[source].add(findings)
                     continue
-                if not first:
+                if done == 0:
                     vectors[source] = np.empty((len(documents), findings.shape[1]), np.float16)
-                vectors[source][first : first + count] = findings
-            first += count
+                vectors[source][done : done + count] = findings
+            done += count
     keys_of = {source: block.finish() for source, block in blocks.items()}
     keys_of |= {source: dimension_keys(rows.shape[1]) for source, rows in vectors.items()}
     keys = [keys_of[source_of[each]] for each in wanted]
     origins = np.repeat(np.arange(len(keys), dtype=np.int16), list(map(len, keys)))
-    blocks = {each: blocks[source] for each, source in source_of.items() if source in blocks}
-    return Matrix(wanted, blocks, vectors, np.concatenate(keys), origins)
+    block_of = {each: blocks[source] for each, source in source_of.items() if source in blocks}
+    return Matrix(wanted, block_of, vectors, np.concatenate(keys), origins)
 
 
 def _extract(

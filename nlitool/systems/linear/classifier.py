@@ -38,9 +38,8 @@ class LinearClassifier:
         return self.settings.classifier.scheme == "one-against-one"
 
     def scores(self, examples: Examples) -> Scores:
-        batches = self.vectorizer.batches(examples, np.arange(len(examples)))
-        weighted = (self.vectorizer.weighted_rows(examples[batch]) for batch in batches)
-        margins = np.vstack([rows.times(self.coefficients) for rows in weighted]) + self.intercepts
+        batches = self.vectorizer.in_batches(examples)
+        margins = np.vstack([rows.times(self.coefficients) for rows in batches]) + self.intercepts
         if not self.is_pairwise:
             return margins
         # Votes decide, and the summed margins break ties, as in scikit-learn.
@@ -92,8 +91,7 @@ def fit_linear(settings: LinearSettings, training: TrainingSet) -> LinearClassif
     targets, costs = targets_and_costs(settings.classifier, training)
     solved = np.zeros((len(vectorizer.keys) + 1, targets.shape[1]), np.float32)
     for groups in settings.fitted_together():
-        part = vectorizer.restricted_to(groups, training.examples.matrix)
-        solved += solve(part, training, targets, costs)
+        solved += solve(vectorizer, training, targets, costs, groups)
     classifier = LinearClassifier(vectorizer, training.l1_count, solved[:-1], solved[-1])
     if training.background is not None:
         rows = vectorizer.weighted_rows(training.background)

@@ -75,7 +75,10 @@ def _count_examples(offsets: Offsets, columns: Columns, numbers: Rows, tally: Co
 
 
 def document_frequencies(examples: Examples, extractions: Sequence[Extraction]) -> Columns:
-    """For each column of the matrix, how many examples have it. Other extractions count as 0."""
+    """For each column of the matrix, how many examples have it. Other extractions count as 0.
+
+    A block that two extractions share is counted once. Every example has all of a vector.
+    """
     matrix = examples.matrix
     block_of = {each: matrix.blocks[each] for each in extractions if each in matrix.blocks}
     counted_for = {block: each for each, block in block_of.items()}
@@ -96,7 +99,10 @@ def document_frequencies(examples: Examples, extractions: Sequence[Extraction]) 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _merge_repeats(values: Floats, columns: Columns, is_summed: bool, sums: Floats) -> int:
-    """Keep each column once, and return how many there are. `sums` is scratch, and all zeros."""
+    """Keep each column once, and return how many there are. `sums` is scratch, and all zeros.
+
+    Real values may sum to 0 on the way. Their column then stays twice, the second time with 0.
+    """
     kept = np.uint64(0)
     for place in range(len(columns)):
         column = np.uint32(columns[place])

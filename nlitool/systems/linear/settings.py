@@ -102,6 +102,10 @@ class LinearSettings:
     classifier: Classifier = field(default_factory=Classifier)
     ensemble: Ensemble = field(default_factory=Ensemble)
 
+    @property
+    def reads_trees(self) -> bool:
+        return any(group.options.get("trees") for group in self.groups)
+
     def group_extractions(self) -> list[Extraction]:
         """One for each group, in order: all that a trained model reads."""
         return [group.extraction(self.parser) for group in self.groups]

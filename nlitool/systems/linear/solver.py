@@ -6,6 +6,7 @@ intercept is a feature of value 1, both as in LIBLINEAR.
 """
 
 import logging
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -14,7 +15,8 @@ from numba import njit
 from nlitool.features.vocabulary import Columns
 from nlitool.systems.linear.examples import TrainingSet
 from nlitool.systems.linear.lanes import LANES, add_times, load, padded_zeros, store
-from nlitool.systems.linear.rows import Floats, WeightedRows
+from nlitool.systems.linear.rows import Floats, WeightedRows, split_into_batches
+from nlitool.systems.linear.settings import Group
 from nlitool.systems.linear.vectorizer import Vectorizer
 from nlitool.systems.system import Rows
 
@@ -23,7 +25,8 @@ log = logging.getLogger("nlitool")
 RIDGE, SVM, LOGISTIC = range(3)
 LOSSES = {"ridge": RIDGE, "svm": SVM, "logistic": LOGISTIC}
 MOST_EPOCHS = 500
-MOST_BATCHES_KEPT = 80  # about 640 MB; a larger training set has its rows made anew in each epoch
+MOST_BATCHES_KEPT = 64
+"""About 500 MB for each job. A larger training set has its rows made anew in each epoch."""
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -112,18 +115,25 @@ def _sweep(
     return float(moved)
 
 
-def solve(vectorizer: Vectorizer, training: TrainingSet, targets: Floats, costs: Floats) -> Floats:
-    """A row of coefficients for each feature, then a row of intercepts."""
+def solve(
+    vectorizer: Vectorizer,
+    training: TrainingSet,
+    targets: Floats,
+    costs: Floats,
+    groups: Sequence[Group],
+) -> Floats:
+    """A row of coefficients for each feature, then a row of intercepts. Only `groups` get any."""
     examples, classifier = training.examples, vectorizer.settings.classifier
     rng = np.random.default_rng(training.seed)
-    batches = vectorizer.batches(examples, rng.permutation(len(examples)))
+    extractions = [group.extraction(vectorizer.settings.parser) for group in groups]
+    batches = split_into_batches(examples, extractions, rng.permutation(len(examples)))
 
     def make_rows(number: int) -> WeightedRows:
-        return vectorizer.weighted_rows(examples[batches[number]])
+        return vectorizer.weighted_rows(examples[batches[number]], groups)
 
     get_rows = cache(make_rows) if len(batches) <= MOST_BATCHES_KEPT else make_rows
     coefficients = padded_zeros(len(vectorizer.keys) + 1, targets.shape[1])
-    vector_features = vectorizer.weighted_rows(examples[batches[0][:1]]).vector_features
+    vector_features = vectorizer.vector_features(examples.matrix, groups)
     vector_coefficients = np.zeros((targets.shape[1], len(vector_features)), np.float32)
     duals = np.zeros_like(targets)
     for _ in range(MOST_EPOCHS):

@@ -76,7 +76,7 @@ class LinearSystem(BaseSystem):
         is_ensemble = self.linear.ensemble.members != "none"
         return Traits(
             # Trees from a file cannot be matched with masked texts.
-            masked_by_default=not any(group.options.get("trees") for group in self.linear.groups),
+            masked_by_default=not self.linear.reads_trees,
             ignores_corpus=self.linear.classifier.controls_for("corpus") and not is_ensemble,
             needs_test_texts=self.linear.training.discard > 0,
             is_ensemble=is_ensemble,
@@ -107,7 +107,7 @@ class LinearSystem(BaseSystem):
     def _background(self, training: Sequence[Document]) -> list[Document]:
         """The bundled texts are English, and no file has their trees."""
         is_english = all(each.language == ENGLISH for each in training)
-        is_usable = is_english and self.traits.masked_by_default
+        is_usable = is_english and not self.linear.reads_trees
         return bundled_background() if self.linear.training.bundled_background and is_usable else []
 
     def for_test_texts(self, documents: Sequence[Document]) -> Self:

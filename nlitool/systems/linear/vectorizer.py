@@ -1,6 +1,6 @@
 """The features that a training set keeps, and the weight that it gives each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -57,29 +57,43 @@ class Vectorizer:
         self._last_map = matrix.keys, found
         return found
 
-    def restricted_to(self, groups: Iterable[Group], matrix: Matrix) -> "Vectorizer":
-        """For this matrix only: rows of the same width, in which the other groups are empty."""
-        restricted = replace(self, settings=replace(self.settings, groups=tuple(groups)))
-        restricted._last_map = matrix.keys, self.column_map(matrix)
-        return restricted
+    def weighted_rows(self, examples: Examples, groups: Sequence[Group] = ()) -> WeightedRows:
+        """With `groups`, the features of all others are left empty."""
+        groups = groups or self.settings.groups
+        sparse = self._sparse_rows(examples, [each for each in groups if each.kind != "vector"])
+        features = self.vector_features(examples.matrix, groups)
+        if not len(features):
+            return WeightedRows(sparse, np.empty((len(examples), 0), np.float32), features)
+        [group] = [each for each in groups if each.kind == "vector"]
+        extraction = group.extraction(self.settings.parser)
+        vectors = rows.mean_vectors(
+            examples, extraction, self.weights[features], self.centres[features]
+        )
+        return WeightedRows(sparse, self._damped(vectors, group.weighting.weight), features)
 
-    def batches(self, examples: Examples, order: Rows) -> list[Rows]:
-        return rows.split_into_batches(examples, self.settings.group_extractions(), order)
+    def vector_features(self, matrix: Matrix, groups: Sequence[Group]) -> Columns:
+        """The feature of each dimension of these groups' encoder. A cutoff keeps all or none."""
+        for group in groups:
+            if group.kind == "vector":
+                columns = matrix.columns_of(group.extraction(self.settings.parser))
+                features = self.column_map(matrix)[columns]
+                return features[features >= 0]
+        return np.empty(0, np.int32)
 
-    def weighted_rows(self, examples: Examples) -> WeightedRows:
-        return WeightedRows(self._sparse_rows(examples), *self._vectors(examples))
+    def in_batches(self, examples: Examples) -> Iterator[WeightedRows]:
+        extractions = self.settings.group_extractions()
+        for batch in rows.split_into_batches(examples, extractions, np.arange(len(examples))):
+            yield self.weighted_rows(examples[batch])
 
     def transform(self, examples: Examples) -> csr_array:
         return self.weighted_rows(examples).all_sparse()
 
     def transform_in_batches(self, examples: Examples) -> Iterator[csr_array]:
-        for batch in self.batches(examples, np.arange(len(examples))):
-            yield self.transform(examples[batch])
+        return (batch.all_sparse() for batch in self.in_batches(examples))
 
-    def _sparse_rows(self, examples: Examples) -> csr_array:
+    def _sparse_rows(self, examples: Examples, groups: list[Group]) -> csr_array:
         matrix, scaling = examples.matrix, SCALINGS[self.settings.classifier.unit_length]
-        groups = [group for group in self.settings.groups if group.kind != "vector"]
-        groups.sort(key=lambda group: group.kind == "measure")
+        groups = sorted(groups, key=lambda group: group.kind == "measure")
         extractions = [group.extraction(self.settings.parser) for group in groups]
         rules = [
             (
@@ -99,18 +113,6 @@ class Vectorizer:
             self.weights,
             self.centres,
         )
-
-    def _vectors(self, examples: Examples) -> tuple[Floats, Columns]:
-        """The encoder's vectors, and the feature of each dimension. A cutoff keeps all or none."""
-        for group in self.settings.groups:
-            if group.kind == "vector":
-                extraction, matrix = group.extraction(self.settings.parser), examples.matrix
-                features = self.column_map(matrix)[matrix.columns_of(extraction)]
-                if (features >= 0).any():
-                    weights, centres = self.weights[features], self.centres[features]
-                    vectors = rows.mean_vectors(examples, extraction, weights, centres)
-                    return self._damped(vectors, group.weighting.weight), features
-        return np.empty((len(examples), 0), np.float32), np.empty(0, np.int32)
 
     def _damped(self, vectors: Floats, length: float) -> Floats:
         if self.damping is not None:
