@@ -1,5 +1,6 @@
 """The documents of one experiment, in one order, with what is worked out once for all its pairs."""
 
+import sys
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -56,6 +57,14 @@ def union(sets: Iterable[Rows]) -> Rows:
     return np.flatnonzero(np.bincount(np.concatenate([NO_ROWS, *sets])))
 
 
+def _sharing_strings(document: Document) -> Document:
+    """The store gives each document its own copies of these, which add up in a large corpus."""
+    for name in ("corpus", "l1_label", "l1_basis", "author"):
+        if value := getattr(document, name):
+            setattr(document, name, sys.intern(str(value)))
+    return document
+
+
 def _in_order(documents: Iterable[Document]) -> list[Document]:
     """By hash, so that neither ids nor the order of a file can change a sample or carry a label."""
     return sorted(
@@ -72,7 +81,7 @@ class Pool:
         selection: Selection | None = None,
         background: dict[Part, list[Document]] | None = None,
     ) -> None:
-        self.documents = _in_order(documents)
+        self.documents = _in_order(map(_sharing_strings, documents))
         self.selection = selection or Selection()
         self.l1s = sorted({document.l1 for document in self.documents if document.l1})
         numbers: dict[str | None, int] = {l1: number for number, l1 in enumerate(self.l1s)}

@@ -19,7 +19,7 @@ from nlitool.features.function_words import without_content_words
 
 FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)} | {0x3000: ord(" ")}
 WORTH_PROCESSES, JOB_CHARACTERS = 40_000_000, 2_000_000
-BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+BEYOND_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # with a +, it is sought far more slowly
 
 
 @cache
@@ -31,17 +31,20 @@ def _foreign_script(language: str) -> Any:
     return regex.compile("[^" + "".join(rf"\p{{scx={script}}}" for script in scripts) + "]+")
 
 
-def _without_foreign_script(text: str, language: str) -> str:
-    def dropped(passage: str) -> str:
-        return _foreign_script(language).sub("", passage.translate(FULL_WIDTH))
+def _own_script(passage: str, language: str) -> str:
+    return _foreign_script(language).sub("", passage.translate(FULL_WIDTH))
 
+
+def _without_foreign_script(text: str, language: str) -> str:
     if "Latn" not in (scripts := scripts_of(language)):
-        return dropped(text) if scripts else text
-    return text if text.isascii() else BEYOND_ASCII.sub(lambda run: dropped(run[0]), text)
+        return _own_script(text, language) if scripts else text
+    if text.isascii():
+        return text
+    return BEYOND_ASCII.sub(lambda run: _own_script(run[0], language), text)
 
 
 def _with_single_spaces(text: str) -> str:
-    """A text that has them already is not copied. No white space but the space is printable."""
+    """Splitting is slow, and mostly needless. No white space but the space is printable."""
     if text.isprintable() and "  " not in text:
         return text.strip()
     return " ".join(text.split())
@@ -97,7 +100,9 @@ def prepare_texts(
 
 
 def _apply(preparation: Preparation, originals: list[tuple[str, str]]) -> list[str]:
-    return [preparation.apply(text, language) for text, language in originals]
+    """A text that stays as it was is not held twice."""
+    pairs = ((text, preparation.apply(text, language)) for text, language in originals)
+    return [text if text == prepared else prepared for text, prepared in pairs]
 
 
 def prepare_documents(

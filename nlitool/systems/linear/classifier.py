@@ -88,10 +88,7 @@ def fit_linear(settings: LinearSettings, training: TrainingSet) -> LinearClassif
         training = _join_short_texts(settings, training)
     training = select_like_test_texts(settings, training)
     vectorizer = fit_vectorizer(settings, training.examples)
-    targets, costs = targets_and_costs(settings.classifier, training)
-    solved = np.zeros((len(vectorizer.keys) + 1, targets.shape[1]), np.float32)
-    for groups in settings.fitted_together():
-        solved += solve(vectorizer, training, targets, costs, groups)
+    solved = solve(vectorizer, training, *targets_and_costs(settings.classifier, training))
     classifier = LinearClassifier(vectorizer, training.l1_count, solved[:-1], solved[-1])
     if training.background is not None:
         rows = vectorizer.weighted_rows(training.background)

@@ -22,7 +22,7 @@ from nlitool.systems.system import Rows
 BATCH_ENTRIES = 1_000_000
 AS_IS, UNIT_GROUP, UNIT_TEXT, CENTRED = range(4)
 RULE = np.dtype(
-    [(name, np.int64) for name in ("counted", "has_repeats", "logarithm", "scaling")]
+    [(name, np.int64) for name in ("counted", "has_repeats", "logarithm", "has_weights", "scaling")]
     + [("weight", np.float64)]
 )
 """How one feature group is weighted."""
@@ -51,16 +51,21 @@ class WeightedRows(NamedTuple):
         return self.sparse + csr_array((self.vectors.ravel(), columns, offsets), self.sparse.shape)
 
 
+def row_sizes(examples: Examples, extractions: Sequence[Extraction]) -> Offsets:
+    """The most entries that each example's row can have."""
+    matrix = examples.matrix
+    sparse = [each for each in extractions if each in matrix.blocks]
+    totals = offsets_of(matrix.sizes(examples.rows, sparse).sum(axis=0))
+    # An entry of a vector needs no column beside it, so it counts as half.
+    dense = sum(matrix.vectors[each].shape[1] for each in extractions if each.encoding) // 2
+    return np.diff(totals[examples.offsets]) + dense
+
+
 def split_into_batches(
     examples: Examples, extractions: Sequence[Extraction], order: Rows
 ) -> list[Rows]:
     """Cut `order` into runs whose rows have a bounded size."""
-    matrix = examples.matrix
-    sparse = [each for each in extractions if each in matrix.blocks]
-    totals = offsets_of(matrix.sizes(examples.rows, sparse).sum(axis=0))
-    # An entry of a vector needs no column beside it, so it takes half the room.
-    dense = sum(matrix.vectors[each].shape[1] for each in extractions if each.encoding) // 2
-    batch_numbers = np.cumsum(np.diff(totals[examples.offsets])[order] + dense) // BATCH_ENTRIES
+    batch_numbers = np.cumsum(row_sizes(examples, extractions)[order]) // BATCH_ENTRIES
     return np.split(order, np.flatnonzero(np.diff(batch_numbers)) + 1)
 
 
@@ -173,9 +178,11 @@ def _fill_rows(
                     count = group[place]
                     is_listed = count < len(LOG_COUNTS)
                     group[place] = LOG_COUNTS[np.uint32(count)] if is_listed else 1 + np.log(count)
+            if rule.has_weights:
+                for place in range(size):
+                    group[place] *= weights[np.uint32(group_columns[place])]
             squares = np.float32(0)
             for place in range(size):
-                group[place] *= weights[np.uint32(group_columns[place])]
                 squares += group[place] * group[place]
             scale, filled = rule.weight, filled + size
             if rule.scaling == UNIT_GROUP:

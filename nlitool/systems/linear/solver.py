@@ -15,7 +15,7 @@ from numba import njit
 from nlitool.features.vocabulary import Columns
 from nlitool.systems.linear.examples import TrainingSet
 from nlitool.systems.linear.lanes import LANES, add_times, load, padded_zeros, store
-from nlitool.systems.linear.rows import Floats, WeightedRows, split_into_batches
+from nlitool.systems.linear.rows import Floats, WeightedRows, row_sizes, split_into_batches
 from nlitool.systems.linear.settings import Group
 from nlitool.systems.linear.vectorizer import Vectorizer
 from nlitool.systems.system import Rows
@@ -25,8 +25,8 @@ log = logging.getLogger("nlitool")
 RIDGE, SVM, LOGISTIC = range(3)
 LOSSES = {"ridge": RIDGE, "svm": SVM, "logistic": LOGISTIC}
 MOST_EPOCHS = 500
-MOST_BATCHES_KEPT = 64
-"""About 500 MB for each job. A larger training set has its rows made anew in each epoch."""
+MOST_ENTRIES_KEPT = 80_000_000
+"""At most 640 MB for each job. A larger training set has its rows made anew in each epoch."""
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -115,24 +115,38 @@ def _sweep(
     return float(moved)
 
 
-def solve(
+def solve(vectorizer: Vectorizer, training: TrainingSet, targets: Floats, costs: Floats) -> Floats:
+    """A row of coefficients for each feature, then a row of intercepts."""
+    width = targets.shape[1]
+    coefficients, intercepts = padded_zeros(len(vectorizer.keys) + 1, width), 0
+    # Groups that are fitted apart have no feature in common, so one array serves them all.
+    for groups in vectorizer.settings.fitted_together():
+        coefficients[-1] = 0
+        _descend(vectorizer, groups, training, targets, costs, coefficients)
+        intercepts += coefficients[-1]
+    coefficients[-1] = intercepts
+    return np.ascontiguousarray(coefficients[:, :width])
+
+
+def _descend(
     vectorizer: Vectorizer,
+    groups: Sequence[Group],
     training: TrainingSet,
     targets: Floats,
     costs: Floats,
-    groups: Sequence[Group],
-) -> Floats:
-    """A row of coefficients for each feature, then a row of intercepts. Only `groups` get any."""
-    examples, classifier = training.examples, vectorizer.settings.classifier
-    rng = np.random.default_rng(training.seed)
-    extractions = [group.extraction(vectorizer.settings.parser) for group in groups]
+    coefficients: Floats,
+) -> None:
+    """Fill in the coefficients of these groups' features, and the intercepts."""
+    examples, settings = training.examples, vectorizer.settings
+    rng, classifier = np.random.default_rng(training.seed), settings.classifier
+    extractions = [group.extraction(settings.parser) for group in groups]
     batches = split_into_batches(examples, extractions, rng.permutation(len(examples)))
 
     def make_rows(number: int) -> WeightedRows:
         return vectorizer.weighted_rows(examples[batches[number]], groups)
 
-    get_rows = cache(make_rows) if len(batches) <= MOST_BATCHES_KEPT else make_rows
-    coefficients = padded_zeros(len(vectorizer.keys) + 1, targets.shape[1])
+    is_small = row_sizes(examples, settings.group_extractions()).sum() <= MOST_ENTRIES_KEPT
+    get_rows = cache(make_rows) if is_small else make_rows
     vector_features = vectorizer.vector_features(examples.matrix, groups)
     vector_coefficients = np.zeros((targets.shape[1], len(vector_features)), np.float32)
     duals = np.zeros_like(targets)
@@ -160,6 +174,4 @@ def solve(
             break
     else:
         log.warning("Training stopped short of its tolerance. A smaller classifier.C may reach it.")
-    solved = coefficients[:, : targets.shape[1]]
-    solved[vector_features] = vector_coefficients.T
-    return solved
+    coefficients[vector_features, : targets.shape[1]] = vector_coefficients.T

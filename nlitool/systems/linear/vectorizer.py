@@ -100,6 +100,7 @@ class Vectorizer:
                 extraction.counted,
                 matrix.has_repeats(extraction),
                 group.weighting.values == "log" and group.kind == "presence",
+                group.weighting.idf or group.kind == "measure",
                 rows.CENTRED if group.kind == "measure" else scaling,
                 group.weighting.weight,
             )

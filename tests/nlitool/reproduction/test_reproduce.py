@@ -146,7 +146,7 @@ def test_only_the_named_families_are_joined(cli, monkeypatch):
         load(cli, name)
     settings = ("--set", "training.join=240", "--set", "training.join_only=lang8")
     cli("crosseval", "--train", "lang8-pages,essays", "--no-masked", *settings)
-    assert set(sizes) == {120 / 4 + 120}
+    assert sizes == [120 / 4 + 120]
 
 
 @pytest.mark.parametrize(

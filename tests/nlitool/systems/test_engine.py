@@ -20,6 +20,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from corpora.document import Document
 from nlitool.features import encoder
 from nlitool.systems.linear import rows as weighting
+from nlitool.systems.linear import solver
 from nlitool.systems.linear.classifier import fit_linear, likeness, select_like_test_texts
 from nlitool.systems.linear.examples import TrainingSet
 from nlitool.systems.linear.meta import fit_meta
@@ -66,6 +67,7 @@ def margins(*changes):
 @pytest.mark.parametrize("batch_entries", [weighting.BATCH_ENTRIES, 5000])
 def test_default_equals_tfidf_with_balanced_ridge(batch_entries, monkeypatch):
     monkeypatch.setattr(weighting, "BATCH_ENTRIES", batch_entries)
+    monkeypatch.setattr(solver, "MOST_ENTRIES_KEPT", batch_entries)
     groups = [
         TfidfVectorizer(analyzer=analyzer, binary=True, min_df=2).fit(TEXTS[0])
         for analyzer in (word_ngrams, character_ngrams)
@@ -84,6 +86,12 @@ def test_default_equals_tfidf_with_balanced_ridge(batch_entries, monkeypatch):
         wanted += ridge.predict(test)
     found = margins({"features.skeleton": False, "classifier.control_for": []})
     assert found == pytest.approx(wanted, abs=1e-3)
+
+
+def test_separate_groups_add_their_scores_and_intercepts():
+    both = {"features": {"word_rate": False, "skeleton": False}, "classifier.intercept": True}
+    alone = [margins(both, {f"features.{name}": False}) for name in ("word", "character")]
+    assert margins(both) == pytest.approx(sum(alone), abs=1e-3)
 
 
 def test_groups_that_are_scaled_together_are_fitted_together():
