@@ -2,17 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import asdict
-from operator import attrgetter
+from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
 
-from corpora.batches import batches
 from corpora.document import Document
 from corpora.errors import NliError
-from corpora.grouping import grouped
 from corpora.l1 import require_l1
 from corpora.readers.exported import CARD_FILE
 from corpora.writers.card import Shipment
@@ -33,33 +32,71 @@ configs:
 """
 
 
-def _writer(target: Path | IO[bytes]) -> Any:
-    import pyarrow
-    from pyarrow.parquet import ParquetWriter
+def _column(values: Sequence[Any], kind: Any) -> Any:
+    """What `pyarrow.array` makes, without its import of pandas, which is slow and large."""
+    import numpy as np
+    import pyarrow as pa
 
-    schema = pyarrow.schema((name, "int64" if name == "tokens" else "string") for name in COLUMNS)
-    # A stored Arrow schema would hide metadata that is added after the rows.
-    return ParquetWriter(
-        target, schema, store_schema=False, use_dictionary=SHORT, write_statistics=SHORT
-    )
+    if kind == pa.int64():
+        parts = [None, pa.py_buffer(np.array(values, np.int64))]
+    elif values.count(None) == len(values):
+        return pa.nulls(len(values), kind)
+    else:
+        cells = [value.encode() if value else b"" for value in values]
+        present = np.packbits([value is not None for value in values], bitorder="little")
+        offsets = np.fromiter(accumulate(map(len, cells), initial=0), np.int32)
+        parts = list(map(pa.py_buffer, (present, offsets, b"".join(cells))))
+    return pa.Array.from_buffers(kind, len(values), parts)
 
 
-def _row_groups(shipment: Shipment) -> Iterator[list[Document]]:
-    return batches(shipment, GROUP_CHARACTERS, lambda document: len(document.text) + len(COLUMNS))
+class _Writer:
+    """Gathers one row group while a thread compresses the last."""
 
+    def __init__(self, target: Path | IO[bytes]) -> None:
+        import pyarrow
+        from pyarrow.parquet import ParquetWriter
 
-def _write_rows(writer: Any, documents: list[Document]) -> None:
-    import pyarrow
+        self._batch = pyarrow.RecordBatch.from_arrays
+        self._schema = pyarrow.schema((c, "int64" if c == "tokens" else "string") for c in COLUMNS)
+        # A stored Arrow schema would hide metadata that is added after the rows.
+        self.file = ParquetWriter(
+            target, self._schema, store_schema=False, use_dictionary=SHORT, write_statistics=SHORT
+        )
+        self._rows: list[tuple[Any, ...]] = []
+        self._characters = 0
+        self._thread = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
 
-    columns = list(zip(*map(flat_row, documents), strict=True))
-    writer.write_batch(pyarrow.record_batch(columns, writer.schema))
+    def add(self, document: Document) -> None:
+        self._rows.append(flat_row(document))
+        self._characters += len(document.text) + len(COLUMNS)
+        if self._characters >= GROUP_CHARACTERS:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._rows:
+            columns = map(_column, zip(*self._rows, strict=True), self._schema.types)
+            batch = self._batch(list(columns), schema=self._schema)
+            self.wait()
+            self._writing = self._thread.submit(self.file.write_batch, batch)
+        self._rows, self._characters = [], 0
+
+    def wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+    def close(self) -> None:
+        with self.file, self._thread:
+            self._flush()
+            self.wait()
 
 
 def write_parquet(shipment: Shipment, file: IO[bytes]) -> None:
-    with _writer(file) as writer:
-        for documents in _row_groups(shipment):
-            _write_rows(writer, documents)
-        writer.add_key_value_metadata({"nlitool": json.dumps(asdict(shipment.card()))})
+    with closing(_Writer(file)) as writer:
+        for document in shipment:
+            writer.add(document)
+        writer.wait()
+        writer.file.add_key_value_metadata({"nlitool": json.dumps(asdict(shipment.card()))})
 
 
 def _split_name(split: str | None) -> str:
@@ -72,13 +109,13 @@ def _split_name(split: str | None) -> str:
 def write_dataset(shipment: Shipment, folder: Path) -> None:
     """This also starts the data card, with the header that Hugging Face reads."""
     (folder / "data").mkdir()
-    writers: dict[str, Any] = {}
+    writers: dict[str, _Writer] = {}
     with ExitStack() as stack:
-        for documents in _row_groups(shipment):
-            for split, members in grouped(documents, attrgetter("split")).items():
-                if (name := _split_name(split)) not in writers:
-                    writers[name] = stack.enter_context(_writer(folder / f"data/{name}.parquet"))
-                _write_rows(writers[name], members)
+        for document in shipment:
+            if (name := _split_name(document.split)) not in writers:
+                writer = _Writer(folder / "data" / f"{name}.parquet")
+                writers[name] = stack.enter_context(closing(writer))
+            writers[name].add(document)
     codes = sorted({require_l1(source.language).code for source in shipment.card().sources})
     languages = json.dumps(["en" if code == "eng" else code for code in codes])
     files = "".join(f'  - {{split: "{n}", path: data/{n}.parquet}}\n' for n in sorted(writers))

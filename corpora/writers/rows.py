@@ -42,8 +42,9 @@ def flat_row(document: Document) -> tuple[Any, ...]:
 
 
 def write_jsonl(documents: Iterable[Document], file: IO[bytes]) -> None:
+    row: dict[str, Any] = {}  # filling one again is quicker than making one for each document
     for document in documents:
-        row = dict(zip(COLUMNS, flat_row(document), strict=True))
+        row.update(zip(COLUMNS, flat_row(document), strict=False))
         row["metadata"] = orjson.Fragment(row["metadata"] or "{}")
         line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
         for mark, escape in LINE_BREAKS.items():
