@@ -70,7 +70,11 @@ class Inspection:
         extractions = self.settings.group_extractions()
         self.examples = FeatureSource(extractor).examples(self.documents, extractions)
         self.matrix = self.examples.matrix
-        self.shown = np.flatnonzero(np.isin(self.matrix.origins, shown))
+        # Skeletons go last, so that `pooled` shows a function word as a word.
+        shown.sort(key=lambda group: self.settings.groups[group].type == "skeleton")
+        self.shown = np.concatenate(
+            [np.flatnonzero(self.matrix.origins == group) for group in shown]
+        )
         self.members = _members(self.classifier, self.examples)
 
     def terms(self, member: Member, labels: Labels) -> tuple[Rows, Scores, Scores]:
@@ -158,7 +162,7 @@ def _shown_groups(settings: LinearSettings, names: Sequence[str]) -> list[int]:
                 f"The recipe has no feature group {name!r}.{suggestion(name, known)} `features=` "
                 f"takes: {', '.join(known)}."
             )
-    named = [known.index(name.lower()) for name in names]
+    named = sorted({known.index(name.lower()) for name in names})
     return named or readable_groups(settings) or list(range(len(known)))
 
 

@@ -123,3 +123,14 @@ def test_mistakes(cli, texts):
         assert message in cli("explain", *arguments, status=status).err
     assert "is too short" in cli("explain", "model", "--text", "They have it").out
     assert cli("explain", "model", "--text", "¤", "--json").json["reasons"] == []
+
+
+def test_a_function_word_is_shown_as_a_word_in_any_letter_case(cli):
+    rows = corpus("a", signal=0, words=30)
+    for number, row in enumerate(rows):
+        if row["l1"] == "French":
+            row["text"] = ("Whilst " if number % 2 else "whilst ") + row["text"]
+    load(cli, "a", rows)
+    marks = cli("explain", "--json").json["l1s"]["French"]
+    [first, *_] = [mark for mark in marks if mark["feature"] == "whilst"]
+    assert (first["group"], first["own"]) == ("word", 100)
