@@ -6,8 +6,7 @@ intercept is a feature of value 1, both as in LIBLINEAR.
 """
 
 import logging
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numba import njit
@@ -25,8 +24,8 @@ log = logging.getLogger("nlitool")
 RIDGE, SVM, LOGISTIC = range(3)
 LOSSES = {"ridge": RIDGE, "svm": SVM, "logistic": LOGISTIC}
 MOST_EPOCHS = 500
-MOST_ENTRIES_KEPT = 80_000_000
-"""At most 640 MB for each job. A larger training set has its rows made anew in each epoch."""
+MOST_ENTRIES_KEPT = 70_000_000
+"""Under 1 GB for each job. A larger training set has its rows made anew in each epoch."""
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -140,26 +139,36 @@ def _descend(
     examples, settings = training.examples, vectorizer.settings
     rng, classifier = np.random.default_rng(training.seed), settings.classifier
     extractions = [group.extraction(settings.parser) for group in groups]
-    batches = split_into_batches(examples, extractions, rng.permutation(len(examples)))
-
-    def make_rows(number: int) -> WeightedRows:
-        return vectorizer.weighted_rows(examples[batches[number]], groups)
-
     is_small = row_sizes(examples, settings.group_extractions()).sum() <= MOST_ENTRIES_KEPT
-    get_rows = cache(make_rows) if is_small else make_rows
+    all_rows = vectorizer.weighted_rows(examples, groups) if is_small else None
+
+    def make_rows(batch: Rows) -> tuple[WeightedRows, Rows, Rows]:
+        return vectorizer.weighted_rows(examples[batch], groups), np.arange(len(batch)), batch
+
+    def epoch() -> Iterable[tuple[WeightedRows, Rows, Rows]]:
+        """Rows, the order in which to take them, and the example that each stands for.
+
+        Batches are drawn anew each time. With fixed ones, the descent stalls far from its goal.
+        """
+        order = rng.permutation(len(examples))
+        if all_rows:
+            return [(all_rows, order, np.arange(len(examples)))]
+        batches = split_into_batches(examples, extractions, order)
+        return training.workers.local.imap(make_rows, batches)
+
     vector_features = vectorizer.vector_features(examples.matrix, groups)
     vector_coefficients = np.zeros((targets.shape[1], len(vector_features)), np.float32)
     duals = np.zeros_like(targets)
     for _ in range(MOST_EPOCHS):
-        order, moved = rng.permutation(len(batches)), 0.0
-        for number, rows in zip(order, training.workers.local.imap(get_rows, order), strict=True):
+        moved = 0.0
+        for rows, order, numbers in epoch():
             moved += _sweep(
                 rows.sparse.data,
                 rows.sparse.indices,
                 rows.sparse.indptr,
                 rows.vectors,
-                rng.permutation(len(batches[number])),
-                batches[number],
+                order,
+                numbers,
                 targets,
                 costs,
                 LOSSES[classifier.loss],

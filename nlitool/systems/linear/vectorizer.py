@@ -20,6 +20,7 @@ from nlitool.systems.system import Rows
 GroupNumbers = NDArray[np.int16]
 
 DIRECTIONS, MOST_FOR_WHITENING = 64, 2000
+VECTORS_AT_ONCE = 256
 WHITENING_FLOOR = 0.0013  # no main direction of the vectors keeps more of their variance
 SCALINGS = {"none": rows.AS_IS, "group": rows.UNIT_GROUP, "text": rows.UNIT_TEXT}
 
@@ -117,7 +118,8 @@ class Vectorizer:
 
     def _damped(self, vectors: Floats, length: float) -> Floats:
         if self.damping is not None:
-            vectors -= vectors @ self.damping.T @ self.damping
+            for some in np.array_split(vectors, len(vectors) // VECTORS_AT_ONCE + 1):
+                some -= some @ self.damping.T @ self.damping
         elif self.whitening is not None:
             vectors = (vectors @ self.whitening).astype(np.float32)
         else:

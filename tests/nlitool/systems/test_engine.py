@@ -88,6 +88,15 @@ def test_default_equals_tfidf_with_balanced_ridge(batch_entries, monkeypatch):
     assert found == pytest.approx(wanted, abs=1e-3)
 
 
+def test_the_size_of_a_batch_changes_no_score(monkeypatch):
+    recipe = load_recipe("default", PAPER_STYLE | {"classifier.loss": "svm"})
+    training = TrainingSet(examples(recipe, TEXTS[0]), LABELS, 3)
+    whole = fit_linear(recipe, training).coefficients
+    monkeypatch.setattr(weighting, "BATCH_ENTRIES", 1000)
+    monkeypatch.setattr(solver, "MOST_ENTRIES_KEPT", 0)
+    assert np.array_equal(fit_linear(recipe, training).coefficients, whole)
+
+
 def test_separate_groups_add_their_scores_and_intercepts():
     both = {"features": {"word_rate": False, "skeleton": False}, "classifier.intercept": True}
     alone = [margins(both, {f"features.{name}": False}) for name in ("word", "character")]
