@@ -70,11 +70,11 @@ def prepared(recipe, rows, resources):
     return [replace(each, l1=row.get("l1")) for each, row in zip(documents, rows, strict=True)]
 
 
-def stage_accuracies(recipe, system, train, test, background=()):
+def stage_accuracies(recipe, system, train, test, background=(), seed=0):
     l1s, unlabelled = sorted({document.l1 for document in train}), list(map(blinded, test))
-    fitted = system.fit(train, l1s, 0)
+    fitted = system.fit(train, l1s, seed)
     plain, even = fitted.scores(unlabelled), np.full(len(l1s), 1 / len(l1s))
-    stages = {"plain": plain} | adapt(recipe.adaptation, fitted, unlabelled, plain, even, 0)
+    stages = {"plain": plain} | adapt(recipe.adaptation, fitted, unlabelled, plain, even, seed)
     stages.setdefault("bias", stages["adapted"])
     if background:
         stages["background"] = plain - background_means(fitted, background)

@@ -39,6 +39,7 @@ CHOICES = {
         "features.neuron.weight": [1.0, 0.6, 1.4, 2.0],
     },
 }
+SEEDS = range(3)  # one seed moves a mean about as far as most settings do
 FAMILIES = ["fce", "lang8", "pelic", "reddit"]
 COLUMNS = ["Plain", "Adapted", "Masked, plain", "Masked, adapted"]
 
@@ -69,8 +70,11 @@ class Search:
         linear = nlitool.load_recipe(self.name, self.settings(candidate)).system.linear
         found = []
         for sets, system in self.conditions:
-            stages = stage_accuracies(self.recipe, replace(system, linear=linear), *sets[pair])
-            found += [stages["plain"], stages["adapted"]]
+            arguments = self.recipe, replace(system, linear=linear), *sets[pair]
+            runs = [stage_accuracies(*arguments, seed=seed) for seed in SEEDS]
+            found += [
+                float(np.mean([run[stage] for run in runs])) for stage in ("plain", "adapted")
+            ]
         return found
 
     def best_without(self, left_out):

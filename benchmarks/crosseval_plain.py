@@ -51,7 +51,7 @@ def classifiers():
     ]
     return [
         classifier([("word", TfidfVectorizer(binary=True, **words))]),
-        classifier(groups, {"rate": 0.5, "skeleton": 0.7}),
+        classifier(groups, {"rate": 0.5}),
     ]
 
 
