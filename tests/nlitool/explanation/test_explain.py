@@ -38,9 +38,11 @@ def texts(cli):
 @pytest.mark.parametrize("kind", KINDS)
 def test_planted_habits_mark_their_l1s_and_decide_a_text(cli, texts, kind):
     cli("train", "-o", "model", *(part for each in KINDS[kind] for part in ("--set", each)))
-    found = cli("explain", "model", "--top", 3, "--examples", 2, "--json").json
+    found = cli("explain", "model", "--top", 6, "--examples", 2, "--json").json
     for l1, marks in found["l1s"].items():
-        assert {mark["feature"] for mark in marks} == {HABITS[l1], *HABITS[l1].split()}
+        # A habit also has skeletons, such as "since _s", which may rank among its words.
+        words = [mark["feature"] for mark in marks if mark["group"] == "word"]
+        assert set(words[:3]) == {HABITS[l1], *HABITS[l1].split()}
         [whole] = [mark for mark in marks if mark["feature"] == HABITS[l1]]
         assert (whole["own"], whole["others"], whole["group"]) == (75, 0, "word")
         rows = [texts[example["corpus"], example["id"]] for example in whole["examples"]]
