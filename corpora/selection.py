@@ -21,6 +21,11 @@ def split_names(names: str | Iterable[str]) -> list[str]:
     return [part.strip() for part in parts if part.strip()]
 
 
+def listed_names(names: Names) -> list[str]:
+    """From an option that may be repeated, and may hold commas."""
+    return split_names(",".join(split_names(names)))
+
+
 def corpus_and_splits(part: str, corpora: Collection[str]) -> tuple[str, tuple[str, ...]]:
     """Read `toefl11:train+dev`. The name of one of the `corpora` may hold a colon itself."""
     if part in corpora or ":" not in part:

@@ -10,8 +10,8 @@ from cssselect import HTMLTranslator, SelectorError
 
 from corpora.errors import NliError, UsageError, suggestion
 from corpora.l1 import require_l1
+from corpora.selection import listed_names
 from scrapers.addresses import HOST, Hosts
-from scrapers.options import listed_names
 from scrapers.site import from_keys, read_toml
 
 BUNDLED = Path(__file__).with_suffix(".toml")

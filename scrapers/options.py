@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from corpora.errors import UsageError, suggestion
 from corpora.options import Option, checks_keywords
-from corpora.selection import Names, split_names
+from corpora.selection import Names, listed_names
 
 SOURCES = ("wayback", "commoncrawl", "live", "files")
 CRAWL = re.compile(r"CC-MAIN-\d{4}(?:-\d{2,4})?")
@@ -213,11 +213,6 @@ class NewsSearch:
             "Tokens to gather for each L1; by default a million.", "N", WHICH_ARTICLES, minimum=1
         ),
     ] = None
-
-
-def listed_names(names: Names) -> list[str]:
-    """From an option that may be repeated, and may hold commas."""
-    return split_names(",".join(split_names(names)))
 
 
 class Shard(NamedTuple):

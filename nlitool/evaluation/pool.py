@@ -15,7 +15,7 @@ from corpora.l1 import find_l1
 from corpora.namesakes import writer_identities
 from corpora.overlap import Sketches, overlapping, sketch
 from corpora.sampling import numbered
-from corpora.selection import Names, Selection, corpus_and_splits, split_names
+from corpora.selection import Names, Selection, corpus_and_splits, listed_names
 from corpora.store.connection import Store
 from corpora.store.corpus import Corpus, find_corpora
 from corpora.store.selected import Selected, fingerprint
@@ -41,7 +41,7 @@ class Part:
 
 def find_parts(store: Store, names: Names) -> list[Part]:
     known, parts = {corpus.name for corpus in find_corpora(store)}, []
-    for name in split_names(",".join(split_names(names))):
+    for name in listed_names(names):
         corpus, splits = corpus_and_splits(name, known)
         if len(corpus) > 3 and corpus.lower() not in map(str.lower, known) and find_l1(corpus):
             raise UsageError(

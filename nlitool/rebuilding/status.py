@@ -8,12 +8,11 @@ from typing import Annotated, Any
 
 from corpora.errors import suggestion
 from corpora.options import Option
-from corpora.selection import Names
+from corpora.selection import Names, listed_names
 from corpora.store.connection import Store
 from corpora.store.corpus import find_corpora
 from corpora.store.outcomes import OutcomeCount, RowOutcome, row_outcomes, tally_outcomes
 from nlitool.result import Result, as_json
-from scrapers.options import listed_names
 
 OUTCOMES = ("stored", "gone", "rejected", "failed", "pending")
 UNKNOWN = "unknown"

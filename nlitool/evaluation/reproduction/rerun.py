@@ -14,7 +14,7 @@ from corpora.grouping import grouped
 from corpora.l1 import parse_l1s
 from corpora.options import Option
 from corpora.progress import Progress, silent
-from corpora.selection import corpus_and_splits, parse_pairs, split_names
+from corpora.selection import corpus_and_splits, listed_names, parse_pairs
 from corpora.store.connection import Store
 from nlitool.evaluation.evaluating import resources_for
 from nlitool.evaluation.options import Agreement
@@ -44,7 +44,7 @@ TABLES = Option(
     "N,...",
     flags=("--table",),
     typed_as=list[str],
-    parse=lambda typed: split_names(",".join(typed)),
+    parse=listed_names,
 )
 USE = Option(
     "Use your corpus in place of one of the paper's, as in lang8=mine.",
